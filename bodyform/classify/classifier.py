@@ -27,9 +27,9 @@ BLUR = 0.025
 BLURS = {"stature": 0.0, "weight": 0.0, "hip_girth": 0.007, "navel_girth": 0.01, "bust_girth": 0.015}
 # Whom to expect: the survey that they are like, whether their waist is taped at the navel, and their share.
 CUSTOMERS = (("ansur1", False, 0.15), ("ansur2", False, 0.1), ("nhanes", False, 0.25), ("nhanes", True, 0.5))
-# On the axis from the body model's women (-1) to its men (1), averages of real scans lie at -0.75 and -0.1. As the
-# model is synthetic, its say is bounded: it settles close cases only.
-SHAPE_MIDDLE, SHAPE_SLOPE, MOST_SHAPE_ODDS = -0.4, 6.0, 4.0
+# On the axis from the body model's women (-1) to its men (1), averages of real scans lie at -0.8 and 0.1. The slope
+# allows real people a spread of 0.3 about those, which is over twice that of the model's own.
+SHAPE_MIDDLE, SHAPE_SLOPE = -0.35, 10.0
 DRAWS = 32  # of the missing values, from each of the population's Gaussians
 
 Classifier = Mapping[str, Mapping[str, Method]]  # by question, then by method
@@ -154,7 +154,7 @@ def _male_odds(shape: np.ndarray) -> float:
     women, men = model.gender_means
     axis = np.linalg.solve(model.gender_covariances.mean(axis=0) + 0.1 * np.eye(len(men)), men - women)
     place = (2 * shape - women - men) @ axis / ((men - women) @ axis)
-    return float(np.clip(SHAPE_SLOPE * (place - SHAPE_MIDDLE), -MOST_SHAPE_ODDS, MOST_SHAPE_ODDS))
+    return float(SHAPE_SLOPE * (place - SHAPE_MIDDLE))
 
 
 def _restore(kind: type[Method], stored: Mapping[str, Any]) -> Method:
