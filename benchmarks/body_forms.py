@@ -11,7 +11,6 @@ import numpy as np
 from scipy.spatial.distance import cdist, pdist
 from sklearn.metrics import adjusted_rand_score
 
-from bodyform.body.avatar import skin_areas
 from bodyform.body.model import load_model
 from bodyform.files.refusal import Refusal
 from bodyform.measure.person import GENDERS, Refused, Scanned
@@ -66,7 +65,7 @@ def form_offsets(reading, covariance, steps):
     if reading == "line":  # on the line between two forms' centres
         return offsets / 2
     # "skin": the distance between two mean bodies, over that from a member to its form's mean
-    skin = (load_model().components * np.sqrt(skin_areas())[:, None]).reshape(len(covariance), -1)
+    skin = (load_model().components * np.sqrt(load_model().areas)[:, None]).reshape(len(covariance), -1)
     metric = np.linalg.qr(skin.T, mode="r").T
     return offsets * APART * np.sqrt(np.trace(metric.T @ covariance @ metric)) / pdist(offsets @ metric).min()
 

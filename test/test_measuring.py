@@ -7,6 +7,7 @@ from bad_stances import STANCES, TRUNK, WORST
 from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 
+from bodyform.body.model import load_model
 from bodyform.classify.classifier import classify
 from bodyform.cli.main import main
 from bodyform.files.refusal import Refusal
@@ -149,6 +150,7 @@ def test_what_is_not_one_standing_person_is_told_how_to_stand(stance):
         ("legs_together", ["stature", "hip_girth"], []),
         ("hands_on_hips", ["stature", "bust_girth"], []),
         ("skirt", [], ["hip_girth", "thigh_girth", "inside_leg_height", "weight"]),
+        ("dress", [], ["bust_girth", "waist_girth", "hip_girth"]),
         ("front_half", ["stature"], ["bust_girth", "hip_girth", "weight"]),
         ("no_feet", ["waist_girth"], ["stature", "inside_leg_height"]),
         ("black_briefs", ["stature", "bust_girth"], ["hip_girth"]),
@@ -172,6 +174,33 @@ def test_scans_that_mislead_the_fit_give_no_wrong_girth(stance, index):
     scan, truth = STANCES[stance](np.random.default_rng((21, index)))
     sound = measure_scan(scan).measurements.sound
     assert [name for name in TRUNK if name in sound and abs(sound[name] - truth[name]) > WORST] == []
+
+
+@pytest.mark.parametrize("stance", ["skirt", "straight_skirt"])
+def test_the_bare_chest_above_a_skirt_is_measured(stance):
+    scan, truth = STANCES[stance](np.random.default_rng(1))
+    sound = measure_scan(scan).measurements.sound
+    assert sound["bust_girth"] == pytest.approx(truth["bust_girth"], abs=WITHIN["bust_girth"])
+    assert "hip_girth" not in sound
+
+
+@pytest.mark.parametrize("rise", [-0.015, 0.018])
+def test_the_navel_is_taped_at_its_dimple_and_not_where_the_model_has_it(person, rise):
+    points = surface_points(Scan(person.vertices, person.faces), 150_000)
+    navel = person.vertices[load_model().landmarks["navel"]] + (0, 0, rise)
+    points[:, 0] -= 0.01 * np.exp(-(((points - navel) / (0.03, 0.007, 0.007)) ** 2).sum(axis=1) / 2)
+    values = measure_scan(Scan(points + np.random.default_rng(0).normal(0, 0.0015, points.shape))).measurements.values
+    assert values["navel_girth"].level == pytest.approx(navel[2], abs=0.004)
+    assert values["navel_height"].value == pytest.approx(navel[2], abs=0.004)
+
+
+def test_a_navel_that_does_not_show_puts_its_girth_in_doubt_where_the_body_tapers_fast():
+    body = load_model().surface(load_model().gender_means[0])
+    navel = body[load_model().landmarks["navel"]]
+    points = surface_points(Scan(body, load_model().faces), 60_000)
+    girth = measure_scan(Scan(points[np.linalg.norm(points - navel, axis=1) > 0.03])).measurements.values["navel_girth"]
+    assert girth.standing == "doubtful"
+    assert "bare the navel" in girth.reason
 
 
 def test_scatter_like_that_of_creased_cloth_puts_the_girths_in_doubt(cloud):
@@ -201,6 +230,13 @@ def test_the_command_writes_an_avatar_on_each_scan_and_goes_on_past_a_bad_one(cl
         avatar = trimesh.load(line["avatar"], process=False)
         assert avatar.is_volume
         assert np.median(KDTree(points).query(avatar.vertices)[0]) < within
+
+
+def test_avatars_written_beside_their_scans_are_not_measured_as_further_people(cloud, tmp_path, capsys):
+    trimesh.PointCloud(cloud).export(tmp_path / "scan.ply")
+    for _ in range(2):
+        assert main(["measure", "--json", "--avatar", str(tmp_path), str(tmp_path)]) == 0
+        assert len(capsys.readouterr().out.splitlines()) == 1
 
 
 def test_the_command_draws_the_tapes(cloud, tmp_path):

@@ -8,7 +8,7 @@ from scipy import sparse
 
 from bodyform.body.fit import Fit, closer
 from bodyform.body.match import Match, match, nearly_most, thinned, trust, typical
-from bodyform.body.mesh import dot, unit, vertex_areas, vertex_normals
+from bodyform.body.mesh import dot, unit, vertex_normals
 from bodyform.body.model import carried, load_model
 from bodyform.body.skeleton import SIDES
 
@@ -68,14 +68,9 @@ def blur() -> sparse.csr_matrix:
 
 
 @cache
-def skin_areas() -> np.ndarray:
-    return vertex_areas(load_model().mean, load_model().faces)
-
-
-@cache
 def _fleshy_areas() -> np.ndarray:
     ends = [f"{side}_{joint}" for side in SIDES for joint in ("wrist", "knuckles", "ankle")]
-    return np.asarray(skin_areas() * ~load_model().held_by("head", *ends))
+    return np.asarray(load_model().areas * ~load_model().held_by("head", *ends))
 
 
 @cache
@@ -87,13 +82,13 @@ def _stiffness() -> sparse.csr_matrix:
     """
     model = load_model()
     start, end = model.edges.T
-    normals = (blur() @ vertex_normals(model.mean, model.faces)).T
+    normals = (blur() @ model.normals).T
     rows = np.repeat(np.arange(len(start)), 2)
     difference = sparse.csr_matrix((np.tile((1.0, -1.0), len(start)), (rows, model.edges.ravel())))
     parting = 1 - dot(unit(normals[:, start]), unit(normals[:, end]))
     stretch = abs(difference).T @ sparse.diags(parting / 2) @ abs(difference)
     tilt = difference.T @ difference
-    bending = tilt @ sparse.diags(1 / np.maximum(skin_areas(), 2e-4)) @ tilt
+    bending = tilt @ sparse.diags(1 / np.maximum(model.areas, 2e-4)) @ tilt
     return sparse.csr_matrix(EDGE * stretch + NORMAL * tilt + SMOOTH * bending, dtype=np.float32)
 
 
@@ -164,7 +159,7 @@ def refine(fit: Fit, points: np.ndarray) -> tuple[Avatar, np.ndarray]:
     noise = typical(apart)
     near = apart < 0.005 + 3 * noise
     on_skin, off_skin = found.gather(near), found.gather(apart * (~near & (apart < FURTHEST)))
-    usual = skin_areas() * on_skin.sum() / skin_areas().sum()
+    usual = load_model().areas * on_skin.sum() / load_model().areas.sum()
     on_skin, off_skin, usual = (blur() @ (blur() @ np.c_[on_skin, off_skin, usual])).T
     skin = (vertices + offsets[:, None] * directions).astype(float)
     avatar = Avatar(skin, fit, offsets, on_skin > SEEN * usual, off_skin / np.maximum(on_skin, usual), noise)

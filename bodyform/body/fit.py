@@ -8,7 +8,7 @@ from pykdtree.kdtree import KDTree
 from scipy.linalg.lapack import dposv
 
 from bodyform.body.match import Match, nearly_most, thinned, trust, typical
-from bodyform.body.mesh import cross, dot, unit, vertex_areas, vertex_normals
+from bodyform.body.mesh import cross, dot, unit
 from bodyform.body.model import blend, carried, load_model
 from bodyform.body.skeleton import JOINT, MOVES, SIDES, SPREAD, Bones, swing
 
@@ -58,7 +58,7 @@ class _Patches:
 @cache
 def _patches() -> _Patches:
     model = load_model()
-    areas, normals = vertex_areas(model.mean, model.faces), vertex_normals(model.mean, model.faces)
+    areas, normals = model.areas, model.normals
     where = np.c_[model.mean, 0.7 * PATCH * normals].astype(np.float32)  # the two sides of a hand are two patches
     tree, free, chosen = KDTree(where), np.ones(len(where), bool), []
     distances, near = tree.query(where, k=48)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from bodyform.body.mesh import vertex_areas, vertex_normals
 from bodyform.body.skeleton import JOINT, SIDES, Bones, bend
 from bodyform.files.versioned import read_npz
 
@@ -46,6 +47,16 @@ class BodyModel:
         """Every edge (m, 2), once."""
         both_ways = np.c_[self.faces.ravel(), np.roll(self.faces, -1, axis=1).ravel()]
         return np.asarray(both_ways[both_ways[:, 0] < both_ways[:, 1]])
+
+    @cached_property
+    def areas(self) -> np.ndarray:
+        """The skin round each vertex of the mean body."""
+        return vertex_areas(self.mean, self.faces)
+
+    @cached_property
+    def normals(self) -> np.ndarray:
+        """Of the mean body."""
+        return vertex_normals(self.mean, self.faces)
 
     @cached_property
     def head(self) -> np.ndarray:

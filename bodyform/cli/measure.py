@@ -10,7 +10,7 @@ from bodyform.body.model import load_model
 from bodyform.cli import inputs, output
 from bodyform.files.names import file_namer
 from bodyform.files.units import parse_length
-from bodyform.measure.batch import list_inputs
+from bodyform.measure.batch import AVATAR_SUFFIX, list_inputs
 from bodyform.measure.person import Refused
 from bodyform.measure.result import Measurements
 from bodyform.measure.scan import DOUBT, measure_scan
@@ -48,7 +48,7 @@ def _measure(args: argparse.Namespace, names: dict[Path, str], path: Path) -> _R
     measured = measure_scan(read_scan(path), unit=args.unit, stature=args.stature, doubt=args.doubt)
     files = {}
     if args.avatar:
-        files["avatar"] = args.avatar / f"{names[path]}.avatar.obj"
+        files["avatar"] = args.avatar / f"{names[path]}{AVATAR_SUFFIX}"
         write_obj(files["avatar"], measured.in_scan_frame(measured.avatar.vertices), load_model().faces)
     if args.report:
         from bodyform.draw.plates import write_report

@@ -14,6 +14,7 @@ from bodyform.measure.person import Person, Refused, Scanned
 T = TypeVar("T")
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods")
+AVATAR_SUFFIX = ".avatar.obj"
 
 
 def measure_file(path: Path, gender: str | None = None, **options: Any) -> Scanned:
@@ -67,7 +68,7 @@ def _scans_in(folder: Path) -> list[Path]:
 
     files = sorted(p for p in folder.iterdir() if p.suffix.lower() in SCAN_SUFFIXES and not p.name.startswith("."))
     if scans := [path for path in files if path.is_file() and not _is_table(path)]:
-        return scans
+        return [path for path in scans if not path.name.endswith(AVATAR_SUFFIX)] or scans  # not everyone twice
     raise Refusal(
         "no_scans", f"{folder} holds no scan ({', '.join(sorted(SCAN_SUFFIXES))}). Name the folder that does."
     )

@@ -23,7 +23,7 @@ CATALOGUE = {
     "bust_girth": Entry("At the bust points; a man's chest, at nipple level", "girth", "bust", 16),
     "underbust_girth": Entry("Directly below the breasts or chest muscles", "girth", "underbust", 22),
     "waist_girth": Entry("The natural waist: the narrowest tape between under-bust and hips", "girth", "waist", 8),
-    "navel_girth": Entry("At the navel", "girth", "navel", 17),
+    "navel_girth": Entry("At the navel", "girth", "navel", 8),
     "high_hip_girth": Entry("At the top of the hip bones", "girth", "high_hip", 16),
     "hip_girth": Entry("Where the buttocks stand out most", "girth", "hip", 8),
     "max_hip_girth": Entry("The largest tape from 1 cm above the crotch up to the hip bones", "girth", "max_hip", 5),
@@ -31,7 +31,7 @@ CATALOGUE = {
     "neck_base_girth": Entry(
         "Round the base of the neck, through the nape", "path", "nape left_side_neck notch right_side_neck nape", 18
     ),
-    "head_girth": Entry("Above the brows, over the hair", "girth", "head", 24),
+    "head_girth": Entry("Above the brows, over the hair", "girth", "head", 32),
     "thigh_girth": Entry("2 cm below the crotch", "girth", "*_thigh", 10),
     "knee_girth": Entry("At the middle of the kneecap", "girth", "*_knee", 13),
     "calf_girth": Entry("The calf's largest", "girth", "*_calf", 4),
@@ -53,7 +53,7 @@ CATALOGUE = {
         "Shoulder point to shoulder point, in a straight line",
         "straight",
         "left_shoulder_point right_shoulder_point",
-        24,
+        27,
     ),
     "bust_breadth": Entry("Side to side at the bust tape", "breadth", "bust", 12),
     "waist_breadth": Entry("Side to side at the waist tape", "breadth", "waist", 6),
@@ -62,7 +62,7 @@ CATALOGUE = {
     "waist_depth": Entry("Front to back at the waist tape", "depth", "waist", 8),
     "hip_depth": Entry("Front to back at the hip tape", "depth", "hip", 8),
     "cross_shoulder": Entry(
-        "Shoulder point to shoulder point, over the back", "path", "left_shoulder_point nape right_shoulder_point", 25
+        "Shoulder point to shoulder point, over the back", "path", "left_shoulder_point nape right_shoulder_point", 28
     ),
     "across_back": Entry(
         "From one arm's crease to the other's, over the shoulder blades", "path", "left_arm_crease right_arm_crease", 20

@@ -7,7 +7,7 @@ from math import hypot, sqrt
 import numpy as np
 from pykdtree.kdtree import KDTree
 
-from bodyform.body.avatar import skin_areas
+from bodyform.body.avatar import Avatar
 from bodyform.body.model import load_model
 from bodyform.body.skeleton import SIDES
 from bodyform.files.refusal import Refusal
@@ -15,6 +15,7 @@ from bodyform.measure.catalogue import Entry
 from bodyform.measure.find import Found
 from bodyform.measure.result import Measurement
 from bodyform.measure.rules import Reading
+from bodyform.measure.skin import Skin
 from bodyform.measure.surface import combined
 
 # Set so that 19 values in 20 lie within their uncertainty in benchmarks/accuracy.py and benchmarks/stances.py.
@@ -24,20 +25,20 @@ BARE_OFFSET = 0.01  # bare skin lies this near the fit
 BARE_MISFIT = 0.0055  # and the scan of a bare body, on the whole, this near
 PER_METRE_MISFIT = 12  # beyond that
 LUMP = 0.045  # more than a bra adds: a hand or a bag
+TOUCHING = 0.04
 LOST_ARM = 0.55  # even against the body, more of a forearm shows
+SUSPECT_ARM = 0.8  # beside a lump, which may be the true forearm
 LOST_ARM_REACH = 0.15
 REAL_MISFIT = 0.003  # how far a typical real person lies from the fit, at which the catalogue's errors hold
 NOISE_SHARE = 0.12
 HOPELESS = 3  # times the limit of doubt: such a value is left out
-SKIRT_BAND = (0.36, 0.41)  # shares of stature
-SHALLOWEST_GROOVE = 0.01
-SKIRT_MISFIT = 0.0045
 
 UNSEEN = "the scan misses too much skin there; scan from all sides, with the arms out and the feet apart"
 COVERED = "the scan is not shaped like bare skin there; tie hair up, wear close-fitting clothes, keep the hands clear"
 VAGUE = "its landmarks cannot be placed within the limit of doubt; raise the limit, or use a tape"
 NO_FLOOR = "the scan shows neither the floor nor the feet; scan the whole body"
-SKIRT = "a skirt or a coat hides the hips and legs; wear close-fitting clothes"
+NO_NAVEL = "the navel hardly shows, and the girth changes fast there; bare the navel, or use a tape"
+SKIRT = "a skirt, a dress or a coat hides the body there; wear close-fitting clothes"
 
 
 @dataclass(frozen=True)
@@ -45,57 +46,68 @@ class Evidence:
     """What speaks against a scan. `floor` is how far that may be out, in metres, 19 times in 20.
 
     The rows of `skin` (3, n) say whether a skirt hides each vertex, and how far it may be out for being unseen and
-    for being covered.
+    for being covered. `navel` is how far the girth there may be out for its level.
     """
 
     skin: np.ndarray
     floor: float
     noise: float
     misfit: float
+    navel: float
 
 
 @cache
-def _forearms() -> list[np.ndarray]:
-    return [load_model().held_by(f"{side}_elbow") for side in SIDES]
+def _lower_arms() -> tuple[list[np.ndarray], np.ndarray]:
+    """Each forearm's vertices, and those of both with the hands."""
+    held_by = load_model().held_by
+    forearms = [held_by(f"{side}_elbow") for side in SIDES]
+    return forearms, held_by(*(f"{side}_{joint}" for side in SIDES for joint in ("elbow", "wrist", "knuckles")))
 
 
-def weigh(found: Found) -> Evidence:
-    avatar, model = found.avatar, load_model()
+@cache
+def _trunk() -> np.ndarray:
+    model = load_model()
+    crotch, armpit = model.mean[[model.landmarks["crotch"], model.landmarks["left_armpit"]], 2]
+    return np.asarray(~model.arms & (model.mean[:, 2] > crotch) & (model.mean[:, 2] < armpit))
+
+
+def weigh(found: Found, skin: Skin, clothed: np.ndarray) -> Evidence:
+    avatar = found.avatar
     vertices = avatar.vertices.astype(np.float32, order="C")
+    gap, covered = _gaps(avatar, vertices), _covering(avatar, vertices)
+    unseen = PER_METRE_UNSEEN * gap * np.maximum(1, gap / WIDE_GAP)
+    soles = vertices[:, 2] < 0.03
+    floor = 0 if found.floor_seen else float(gap[soles].min() + covered[soles].mean())
+    slipped = found.navel.doubt * skin.profile.steepness(found.navel.level)
+    return Evidence(np.array([clothed, unseen, covered]), floor, avatar.noise, avatar.misfit, slipped)
+
+
+def _gaps(avatar: Avatar, vertices: np.ndarray) -> np.ndarray:
+    """How far each vertex lies from skin that was seen."""
     seen = avatar.seen.copy()
-    for forearm in _forearms():
+    lumpy = avatar.offsets[_trunk()].max() > LUMP
+    for forearm in _lower_arms()[0]:
         # A lost arm may lie across the trunk, and its fit may have taken the trunk's points.
-        if seen[forearm].mean() < LOST_ARM:
+        if seen[forearm].mean() < (SUSPECT_ARM if lumpy else LOST_ARM):
             seen &= KDTree(vertices[forearm]).query(vertices)[0] > LOST_ARM_REACH
     gap = np.zeros(len(vertices))
     if not seen.all():
         gap[~seen] = KDTree(vertices[seen]).query(vertices[~seen])[0]
-    unseen = PER_METRE_UNSEEN * gap * np.maximum(1, gap / WIDE_GAP)
+    return gap
+
+
+def _covering(avatar: Avatar, vertices: np.ndarray) -> np.ndarray:
+    """How far each vertex may lie from the skin, for having been drawn onto something else."""
+    model = load_model()
     covered = np.maximum(np.abs(avatar.offsets) - BARE_OFFSET, 0) + avatar.astray
-    navel, armpit = model.mean[[model.landmarks["navel"], model.landmarks["left_armpit"]], 2]
-    ribs = ~model.arms & (model.mean[:, 2] > navel) & (model.mean[:, 2] < armpit)
-    if skin_areas() @ (ribs & (avatar.offsets > LUMP)) > LUMP**2:  # it misleads the search for every level there
+    bulging = np.flatnonzero(~model.arms & (avatar.offsets > BARE_OFFSET / 2))
+    if len(bulging):  # beside a forearm or a hand, a bulge is likely a part of it
+        touched = bulging[KDTree(vertices[_lower_arms()[1]]).query(vertices[bulging])[0] < TOUCHING]
+        covered[touched] += avatar.offsets[touched]
+    ribs = _trunk() & (model.mean[:, 2] > model.mean[model.landmarks["navel"], 2])
+    if model.areas @ (ribs & (avatar.offsets > LUMP)) > LUMP**2:  # it misleads the search for every level there
         covered[ribs] += LUMP / 4
-    soles = vertices[:, 2] < 0.03
-    floor = 0 if found.floor_seen else float(gap[soles].min() + covered[soles].mean())
-    below_ribs = model.mean[:, 2] < model.mean[model.landmarks["left_underbust"], 2] - 0.04
-    skirted = below_ribs & ~model.arms & (avatar.misfit > SKIRT_MISFIT and _wears_skirt(found))
-    return Evidence(np.array([skirted, unseen, covered]), floor, avatar.noise, avatar.misfit)
-
-
-def _wears_skirt(found: Found) -> bool:
-    """Even thighs that touch leave a groove in front and behind, which cloth bridges."""
-    x, y, z = found.points.T
-    low, high = np.multiply(SKIRT_BAND, found.stature)
-    y = y - found.avatar.vertices[load_model().landmarks["crotch"], 1]
-    band = (z > low) & (z < high) & (np.abs(y) < 0.12)
-    x, y = x[band], y[band]
-    strips = [x[np.abs(y - at) < 0.012] for at in np.arange(-9, 10) / 100]
-    if not all(map(len, strips[6:13])):  # daylight between the legs
-        return False
-    reach = np.array([(np.quantile(strip, 0.85), -np.quantile(strip, 0.15)) for strip in strips if len(strip)])
-    grooves = np.minimum(reach[:5].max(axis=0), reach[-5:].max(axis=0)) - reach[3:-3].min(axis=0)
-    return bool(grooves.min() < SHALLOWEST_GROOVE)
+    return np.asarray(covered)
 
 
 def judged(entry: Entry, readings: list[Reading], evidence: Evidence, limit: float) -> Measurement:
@@ -110,6 +122,7 @@ def judged(entry: Entry, readings: list[Reading], evidence: Evidence, limit: flo
         UNSEEN: gain * unseen,
         COVERED: gain * covered + PER_METRE_MISFIT * max(hypot(evidence.misfit, evidence.noise) - BARE_MISFIT, 0),
         NO_FLOOR: evidence.floor * (entry.rule == "height" or "floor" in entry.at),
+        NO_NAVEL: evidence.navel * (entry.rule == "girth" and entry.at == "navel"),
     }
     fault = hypot(*faults.values())
     landmarks = entry.error_mm / 1000 * readings[0].slippery * sqrt(evidence.misfit / REAL_MISFIT)
@@ -126,6 +139,7 @@ def judged(entry: Entry, readings: list[Reading], evidence: Evidence, limit: flo
 def _support(reading: Reading) -> tuple[np.ndarray, np.ndarray]:
     """The vertices that a reading rests on, and the share of each."""
     if reading.line is None:
-        return np.arange(len(skin_areas())), skin_areas() / skin_areas().sum()
+        areas = load_model().areas
+        return np.arange(len(areas)), areas / areas.sum()
     steps = np.abs(reading.line.points[1:] - reading.line.points[:-1]).sum(axis=1) + 1e-9
     return reading.line.beside, np.convolve(steps, (0.5, 0.5)) / steps.sum()

@@ -11,14 +11,16 @@ from bodyform.body.model import load_model
 from bodyform.body.skeleton import JOINT, SIDES
 from bodyform.files.refusal import Refusal
 from bodyform.files.units import METRES_PER
+from bodyform.measure.navel import PATCH, Navel, find_navel
 from bodyform.scan.clean import extent, likely_scales, split_scene
-from bodyform.scan.cloud import Scan, surface_points
+from bodyform.scan.cloud import Scan, points_near, surface_points
 from bodyform.scan.orient import Stance, stances
 from bodyform.scan.planes import Plane, off_planes
 
 FEWEST_POINTS = 2000
 SEARCH_POINTS = 8000
 SKIN_POINTS = 41_000  # more are no more accurate
+NAVEL_POINTS = 200_000  # of the whole scan, for a dimple that may be 3 mm deep
 STATURES = (1.3, 2.25)
 ADULT = f"{STATURES[0]:g} to {STATURES[1]:g} m"
 LONGEST_PERSON = 2.8  # with a platform, or the arms raised
@@ -43,6 +45,7 @@ class Found:
     points: np.ndarray
     placement: np.ndarray
     floor_seen: bool
+    navel: Navel
 
     @property
     def stature(self) -> float:
@@ -173,7 +176,14 @@ def _settle(scan: Scan, sighting: _Sighting) -> Found:
     placement = np.eye(4)
     placement[:3] = np.c_[stance.axes, stance.origin + stance.axes @ drop] / sighting.scale
     placement[:3, 3] += sighting.centre
-    return Found(replace(avatar, vertices=avatar.vertices - drop, fit=fit), points - drop, placement, floor_seen)
+    avatar = replace(avatar, vertices=avatar.vertices - drop, fit=fit)
+    return Found(avatar, points - drop, placement, floor_seen, _navel(scan, avatar, placement))
+
+
+def _navel(scan: Scan, avatar: Avatar, placement: np.ndarray) -> Navel:
+    fitted, turn, origin = avatar.vertices[load_model().landmarks["navel"]], placement[:3, :3], placement[:3, 3]
+    belly = points_near(scan, turn @ fitted + origin, float(np.linalg.norm(turn @ PATCH)), NAVEL_POINTS)
+    return find_navel((belly - origin) @ np.linalg.inv(turn).T, fitted)
 
 
 def _scaled(found: Found, stature: float) -> Found:
@@ -185,4 +195,5 @@ def _scaled(found: Found, stature: float) -> Found:
         )
     factor = stature / found.stature
     avatar = replace(found.avatar, vertices=found.avatar.vertices * factor)
-    return Found(avatar, found.points * factor, found.placement / (factor, factor, factor, 1), found.floor_seen)
+    navel = replace(found.navel, level=found.navel.level * factor)
+    return Found(avatar, found.points * factor, found.placement / (factor, factor, factor, 1), found.floor_seen, navel)

@@ -13,6 +13,8 @@ from bodyform.measure.catalogue import CATALOGUE
 from bodyform.measure.doubt import judged, weigh
 from bodyform.measure.find import find_person
 from bodyform.measure.result import Measurements
+from bodyform.measure.skin import Skin
+from bodyform.measure.skirt import undressed
 from bodyform.measure.surface import reader
 from bodyform.scan.cloud import Scan
 
@@ -47,10 +49,11 @@ def measure_scan(
     Raises Refusal unless the scan shows one standing adult.
     """
     with _thread_pools().limit(limits=1):  # the arrays are so small that threads only wait for each other
-        found = find_person(scan, unit, stature)
-        evidence = weigh(found)
+        found, clothed = undressed(find_person(scan, unit, stature))
+        skin = Skin(found.avatar.vertices, found.navel.level)
+        evidence = weigh(found, skin, clothed)
         values, omitted = {}, {}
-        read = reader(found.avatar.vertices, found.avatar.relaxed_vertices())
+        read = reader(skin, found.avatar.relaxed_vertices())
         for name, entry in CATALOGUE.items():
             try:
                 values[name] = judged(entry, read(entry), evidence, doubt)

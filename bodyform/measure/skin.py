@@ -75,10 +75,11 @@ def _outward() -> np.ndarray:
 
 
 class Skin:
-    """Vertices in the upright frame. Each ring is found when first asked for."""
+    """Vertices in the upright frame, and the navel's level if a scan showed it. Each ring is found when asked for."""
 
-    def __init__(self, vertices: np.ndarray) -> None:
+    def __init__(self, vertices: np.ndarray, navel: float | None = None) -> None:
         self.vertices = np.ascontiguousarray(vertices, dtype=float)
+        self._navel = navel
         self._rings: dict[str, Line] = {}
 
     @cached_property
@@ -95,7 +96,7 @@ class Skin:
         found = trunk_levels(
             self.profile, float(self.point("crown").points[0, 2]), *map(self._height, ("underbust", "bust_point"))
         )
-        return found | {"navel": self._height("navel"), "high_hip": self._height("hip_bone")}
+        return found | {"navel": self._navel or self._height("navel"), "high_hip": self._height("hip_bone")}
 
     def _height(self, landmark: str) -> float:
         marks = load_model().landmarks

@@ -29,16 +29,18 @@ def combined(taken: list[Reading]) -> Measurement:
     )
 
 
-def reader(vertices: np.ndarray, relaxed: np.ndarray | None = None) -> Callable[[Entry], list[Reading]]:
+def reader(skin: Skin, relaxed: np.ndarray | None = None) -> Callable[[Entry], list[Reading]]:
     """Takes readings of one body. `relaxed` is the same body with its arms in the standard pose, if they are not.
 
     Lifting the arms draws the shoulder points in, so tapes from there are taken on it, and carried back for drawing.
     """
-    skin, relaxed_skin = Skin(vertices), None if relaxed is None else Skin(relaxed)
+    relaxed_skin = None if relaxed is None else Skin(relaxed)
 
     def read(entry: Entry) -> list[Reading]:
         if relaxed_skin and any(place in entry.at for place in MOVED_BY_ARMS):
-            return [_carried(reading, relaxed_skin.vertices, vertices) for reading in readings(relaxed_skin, entry)]
+            return [
+                _carried(reading, relaxed_skin.vertices, skin.vertices) for reading in readings(relaxed_skin, entry)
+            ]
         return readings(skin, entry)
 
     return read
@@ -55,5 +57,5 @@ def measure_surface(
     vertices: np.ndarray, names: Iterable[str] = CATALOGUE, relaxed: np.ndarray | None = None
 ) -> Measurements:
     """The named measurements of a body (n, 3) that stands in the upright frame."""
-    read = reader(vertices, relaxed)
+    read = reader(Skin(vertices), relaxed)
     return Measurements({name: combined(read(CATALOGUE[name])) for name in names})

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bodyform.body.avatar import skin_areas
 from bodyform.body.model import load_model
 from bodyform.measure.statistics import likely_values
 
@@ -59,7 +58,7 @@ class Features:
 
 def skin_vertices() -> tuple[int, ...]:
     """Vertices spread by area below the head, where the mesh is densest and hair misleads."""
-    areas = skin_areas() * (load_model().parts != "head")
+    areas = load_model().areas * (load_model().parts != "head")
     chosen = np.random.default_rng(0).choice(len(areas), SKIN_POINTS, replace=False, p=areas / areas.sum())
     return tuple(chosen.tolist())
 

@@ -29,3 +29,16 @@ def surface_points(scan: Scan, count: int) -> np.ndarray:
     if len(scan.points) <= count:
         return scan.points
     return scan.points.take((evenly * len(scan.points)).astype(np.intp), axis=0)
+
+
+def points_near(scan: Scan, centre: np.ndarray, reach: float, count: int) -> np.ndarray:
+    """Those of about `count` points of the scan that lie within `reach` of `centre` along each axis."""
+    if scan.faces is not None and len(scan.faces):
+        near = (np.abs(scan.points - centre) < 2 * reach).all(axis=1)
+        faces = scan.faces[near[scan.faces].any(axis=1)]
+        points = surface_points(Scan(scan.points, faces), count // 20) if len(faces) else scan.points[:0]
+    else:
+        points = scan.points[:: -(-len(scan.points) // count)]
+    for axis in np.argsort(-np.ptp(points[::1000], axis=0)) if len(points) else ():  # the longest leaves fewest
+        points = points[np.flatnonzero(np.abs(points[:, axis] - float(centre[axis])) < reach)]
+    return points
