@@ -25,12 +25,13 @@ class Case:
     """`fitting` fills as the stages answer. `asked` is empty for a scan that no operator claimed.
 
     `body` holds the avatar's coefficients, and `made_up` marks a body that is no real person's. `answers` holds
-    the message with which each stage answered the order.
+    the message with which each stage answered the order. `cloud` is the serialised scan, until it is measured.
     """
 
     fitting: msg.Fitting = field(default_factory=lambda: msg.Fitting(source=msg.Fitting.SCAN))
     asked: Fit.Goal = field(default_factory=Fit.Goal)
     goal: Any = None
+    cloud: bytes = b""
     measured: msg.Measurements | None = None
     order: msg.Order = field(default_factory=msg.Order)
     measurements: Measurements = field(default_factory=lambda: Measurements({}))
@@ -44,7 +45,7 @@ class Case:
         return bool(self.goal and self.goal.is_cancel_requested)
 
     def take_measurements(self, message: msg.Measurements) -> None:
-        self.measured = message
+        self.measured, self.cloud = message, b""
         self.measurements, self.body = messages.from_measurements(message.values), tuple(message.shape)
         self.order = msg.Order(
             id=message.id,

@@ -22,7 +22,7 @@ class Interpolator(Node):
         self._dictionaries = Dictionaries(self._fleet)
         self._warm_up()
         self._positions: dict[str, list[float]] = {}
-        self._commands = {}
+        self._commands, self._last = {}, Shape()
         for name in self._fleet.mannequins:
             self._commands[name] = self.create_publisher(MannequinCommand, f"mannequins/{name}/command", qos.EVENTS)
             self.create_subscription(MannequinState, f"mannequins/{name}/state", self._take_state, qos.LATCHED)
@@ -42,6 +42,9 @@ class Interpolator(Node):
     def _interpolate(self, person: Classification) -> None:
         if person.code:
             return
+        if person.order == self._last.order:  # the studio missed the answer, but the command must not go out twice
+            self._shapes.publish(self._last)
+            return
         order, measurements = person.order, messages.from_measurements(person.values)
         starts = {name: positions for name, positions in self._positions.items() if positions}
         try:
@@ -51,7 +54,7 @@ class Interpolator(Node):
         except Refusal as refusal:
             self._shapes.publish(Shape(order=order, code=refusal.code, message=refusal.message))
             return
-        result = messages.to_shape(shape, order)
+        self._last = result = messages.to_shape(shape, order)
         self._commands[shape.mannequin].publish(
             MannequinCommand(id=order.id, stamp=order.scanned, positions=result.positions, label=order.customer)
         )

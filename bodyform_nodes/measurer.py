@@ -40,7 +40,8 @@ class Measurer(Node):
         """A scanner sends once it has a subscriber, and that scan's measurements must not fall into silence."""
         if (self.count_publishers("order") and self.count_subscribers("order")) or time.monotonic() > self._alone_at:
             self._starting.cancel()
-            self.create_subscription(PointCloud2, "scan", self._measure, qos.EVENTS)
+            for topic in ("unmeasured", "scan"):
+                self.create_subscription(PointCloud2, topic, self._measure, qos.EVENTS)
 
     def _measure(self, cloud: PointCloud2) -> None:
         try:

@@ -20,7 +20,9 @@ FITTINGS = QoSProfile(depth=LONGEST_QUEUE, durability=DurabilityPolicy.TRANSIENT
 
 def tune_transport() -> None:
     """Call before `rclpy.init`. A profile that the user has named wins."""
-    os.environ.setdefault("FASTRTPS_DEFAULT_PROFILES_FILE", str(folders()[0] / "config" / "fastdds.xml"))
+    if "FASTRTPS_DEFAULT_PROFILES_FILE" not in os.environ:
+        os.environ["FASTRTPS_DEFAULT_PROFILES_FILE"] = str(folders()[0] / "config" / "fastdds.xml")
+        os.environ["RMW_FASTRTPS_USE_QOS_FROM_XML"] = "1"
 
 
 def flush(*publishers: Publisher) -> None:

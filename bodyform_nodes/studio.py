@@ -41,6 +41,7 @@ class Studio(Node):
         self._readiness, self._ready, self._ended = Readiness(self, self._fleet), False, False
         self._unclaimed = msg.Measurements()  # a quick refusal can overtake its cloud, whose id may have ended before
         self._orders = self.create_publisher(msg.Order, "order", qos.EVENTS)
+        self._unmeasured = self.create_publisher(PointCloud2, "unmeasured", qos.EVENTS)
         self._taping = self.create_client(TapeCover, "tape_cover")
         self._ticker = self.create_timer(TICK_NS / 1e9, self._step(lambda: None))
         self._hear(msg.Measurements, "measurements", self._take_measurements)
@@ -88,6 +89,12 @@ class Studio(Node):
         for job in self._desk.jobs:
             if job.stage in desk.BEFORE_ITS_TURN and job.work.cancelled():
                 self._outcomes.end(job, CANCELLED)
+        for job in self._desk.to_ask_again():
+            if job.work.measured:
+                self._fit.measurements.publish(job.work.measured)
+                self._orders.publish(job.work.order)
+            elif job.work.cloud:
+                self._unmeasured.publish(job.work.cloud)
         for job, refusal in self._desk.overdue():
             self._outcomes.end(job, refusal)
         if turn := self._desk.release():
@@ -104,6 +111,7 @@ class Studio(Node):
         opened = self._desk.counted(id) or self._outcomes.open(self._desk.next_job(), id, header.stamp, cloud_seen=True)
         if opened and (job := self._desk.get(id)):
             job.work.made_up = header.frame_id == messages.SIMULATED_FRAME
+            job.work.cloud = serialised if job.stage == desk.MEASURING else b""
             self._outcomes.archive.keep_scan(id, job.work, serialised)
             early, self._unclaimed = self._unclaimed, msg.Measurements()
             if early.id == id and messages.seconds(early.measured) > info["source_timestamp"] * 1e-9:

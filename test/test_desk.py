@@ -92,6 +92,17 @@ def test_waiting_behind_others_is_no_fault_but_a_silent_measurer_is(make, clock)
     assert lateness(book) == {"b": "timed_out"}
 
 
+def test_each_silent_stage_is_asked_again_once_but_a_move_never(make, clock):
+    book = make()
+    job = opened(book, "a")
+    for stage, again in ((desk.MEASURING, [job]), (desk.CLASSIFYING, [job]), (desk.SHAPING, [job]), (desk.MOVING, [])):
+        book.advance(job, stage)
+        clock.now += 4
+        assert book.to_ask_again() == []
+        clock.now += 2
+        assert [book.to_ask_again(), book.to_ask_again()] == [again, []]
+
+
 def test_real_ports_refuse_old_future_and_repeated_scans(make):
     book = make(max_age=60)
     book.close(opened(book, "a"))

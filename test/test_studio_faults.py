@@ -33,7 +33,7 @@ def wired(tmp_path_factory):
     people = [Scanned("", typed({name: drawn[name][row] for name in TAPED})) for row in range(60)]
     save_forms(folder / "forms.json", study_forms(people, FormOptions(names=tuple(TAPED))).saved)
     advice = {"size_chart": str(folder / "chart.csv"), "forms": str(folder / "forms.json")}
-    with wired_studio(folder, deadline=4, queue_limit=2, keep_scans=True, **advice) as found:
+    with wired_studio(folder, deadline=8, queue_limit=2, keep_scans=True, **advice) as found:
         yield found
 
 
@@ -120,7 +120,8 @@ def test_two_studios_do_not_hear_each_other(studio, watcher, scan):
 @pytest.mark.parametrize(
     ("node", "moment", "codes"),
     [
-        ("classifier", MOMENTS[0], {"timed_out"}),
+        ("measurer", MOMENTS[0], {""}),
+        ("interpolator", MOMENTS[0], {""}),
         ("studio", MOMENTS[0], {"interrupted"}),
         ("studio", MOMENTS[1], {"interrupted", ""}),
     ],
@@ -129,6 +130,24 @@ def test_a_killed_node_is_restarted_and_its_fitting_is_reported(wired, node, mom
     fitting, _, faults = Killer(*wired).kill(node, moment)
     assert fitting.code in codes
     assert faults == []
+
+
+def test_a_stage_that_is_only_slow_is_asked_again_and_still_commands_once(watcher, scan):
+    studio, asked = watcher.studio, watcher.studio.listen(Classification, "classification")
+    os.kill(studio.pid("interpolator"), signal.SIGSTOP)
+    id = watcher.send(scan)
+    assert studio.wait(lambda: len(asked) == 2)
+    os.kill(studio.pid("interpolator"), signal.SIGCONT)
+    assert watcher.outcome(id).done
+    assert len(watcher.commanded(id)) == 1
+
+
+def test_a_stage_that_stays_silent_is_named(watcher, scan):
+    os.kill(watcher.studio.pid("classifier"), signal.SIGSTOP)
+    fitting = watcher.outcome(watcher.send(scan))
+    Killer(watcher).restart("classifier")
+    assert fitting.code == "timed_out"
+    assert "classifier" in fitting.message
 
 
 def test_restarting_idle_nodes_moves_nothing_and_stores_nothing(wired):

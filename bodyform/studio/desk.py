@@ -44,6 +44,7 @@ class Job(Generic[Work]):
     scanned: int = 0
     stage: str = WAITING
     deadline: float = math.inf
+    asked_again: str = ""
 
 
 class Desk(Generic[Work]):
@@ -134,6 +135,18 @@ class Desk(Generic[Work]):
             return None
         self.advance(first, CLASSIFYING)
         return first
+
+    def to_ask_again(self) -> list[Job[Work]]:
+        """Jobs whose stage has been silent for half its time, as a restart may have lost them.
+
+        Once for each stage, because the job itself may be what crashes it. Never a move, which nothing replays.
+        """
+        halfway = self._clock() + self._limits.deadline / 2
+        silent = [job for job in self._open.values() if job.stage in (MEASURING, CLASSIFYING, SHAPING)]
+        due = [job for job in silent if job.deadline < halfway and job.asked_again != job.stage]
+        for job in due:
+            job.asked_again = job.stage
+        return due
 
     def overdue(self) -> list[tuple[Job[Work], Refusal]]:
         return [(job, self._lateness(job)) for job in self.jobs if job.deadline < self._clock()]
