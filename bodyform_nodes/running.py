@@ -1,5 +1,6 @@
 """The `main` of every node: it starts with one line for a bad configuration, and ends quietly."""
 
+import gc
 import os
 import signal
 import sys
@@ -40,6 +41,8 @@ def run(make_node: Callable[[], Node], threads: int = 1) -> None:
         print(f"bodyform: {refusal.message}", file=sys.stderr)
         rclpy.try_shutdown()
         sys.exit(os.EX_CONFIG)
+    gc.freeze()
+    gc.enable()
     executor = MultiThreadedExecutor(threads) if threads > 1 else SingleThreadedExecutor()
     executor.add_node(node)
     with ThreadPoolExecutor(1) as spinner:

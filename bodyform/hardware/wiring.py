@@ -29,7 +29,7 @@ Count = Annotated[Whole, Field(ge=0, le=1023)]
 class Section(BaseModel):
     """A mapping of the fleet file. An unknown key is a mistake."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
 
 def require_distinct(what: str, values: Iterable[Hashable]) -> None:

@@ -125,8 +125,15 @@ def _mistake(found: Any) -> str:
     return f"{key}: {cause}" if key else cause
 
 
-class _Loader(yaml.SafeLoader):
-    """Refuses a key that is written twice, of which PyYAML would keep the last in silence."""
+class _Loader(yaml.composer.Composer, yaml.CSafeLoader):
+    """Refuses a key that is written twice, of which PyYAML would keep the last in silence.
+
+    libyaml parses, for speed, and Python composes, as deep nesting would overflow the stack in C.
+    """
+
+    def __init__(self, text: bytes) -> None:
+        yaml.CSafeLoader.__init__(self, text)
+        yaml.composer.Composer.__init__(self)
 
     def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
         node = super().compose_mapping_node(anchor)

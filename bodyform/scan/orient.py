@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from pykdtree.kdtree import KDTree
 
 from bodyform.scan.planes import THICKNESS, Plane, across, is_real, principal_axes, settled
 
@@ -11,6 +12,7 @@ MOST_LEAN = np.cos(np.radians(25))
 SAME_DIRECTION = np.cos(np.radians(8))
 HIGHEST_PLATFORM = 0.45
 SMALLEST_PLATFORM = 0.05  # m² beside the feet
+MOST_TRADES = 100
 
 
 @dataclass(frozen=True)
@@ -72,19 +74,35 @@ def _resting_up(body: np.ndarray, up: np.ndarray) -> np.ndarray:
 
     That is good to a few degrees, so an axis of the file that is nearly the same is taken to be the true one.
     """
-    from scipy.spatial import ConvexHull, KDTree
-
     feet = _lowest(body, up, 0.12).astype(float)
     if len(feet) > 20:
-        spacing = KDTree(feet).query(feet, [4])[0][:, 0]
+        spacing = KDTree(feet).query(feet, 4)[0][:, 3]
         feet = feet[spacing < 2.5 * np.median(spacing) + 1e-9]  # one stray would tip the plane
-        facets = ConvexHull(feet, qhull_options="QJ").equations
-        slant = -facets[:, :3] @ up
-        depth = -(facets[:, :3] @ feet.mean(axis=0) + facets[:, 3]) / np.maximum(slant, 1e-9)
-        if slant[depth.argmin()] > MOST_LEAN:
-            soles = -facets[depth.argmin(), :3]
+        if (soles := _underside(feet, up)) @ up > MOST_LEAN:
             return next((np.round(d) for d in (soles, up) if np.abs(d).max() > SAME_DIRECTION), soles)
     return np.round(up) if np.abs(up).max() > MOST_LEAN else up
+
+
+def _underside(points: np.ndarray, up: np.ndarray) -> np.ndarray:
+    """The upward normal of the plane on which points (n, 3) would rest, under their centre.
+
+    This is the simplex method: a triangle round the centre trades a corner for the point furthest below its plane.
+    SciPy's convex hull gives the same, but takes longer to import than a scan takes to measure.
+    """
+    frame = np.c_[across(up), up]
+    x, y, z = frame.T @ (points - points.mean(axis=0)).T
+    places = np.array([np.ones_like(x), x, y])
+    corners, heights = np.array([(1.0, 1, 1), (1, -1, 0), (-1, -1, 1.3)]), np.full(3, 1e3)  # far above, at first
+    for _ in range(MOST_TRADES):
+        plane = np.linalg.solve(corners.T, heights)
+        lowest = (z - plane @ places).argmin()
+        if z[lowest] - plane @ places[:, lowest] > -1e-9:
+            break
+        centre, point = np.linalg.solve(corners, np.c_[(1, 0, 0), places[:, lowest]]).T
+        traded = (point / np.maximum(centre, 1e-12)).argmax()
+        corners[:, traded], heights[traded] = places[:, lowest], z[lowest]
+    normal = frame @ (-plane[1], -plane[2], 1)
+    return np.asarray(normal / np.linalg.norm(normal))
 
 
 def _platform(body: np.ndarray, up: np.ndarray) -> Plane | None:
