@@ -29,7 +29,7 @@ class Measurer(Node):
         self._measurements = self.create_publisher(Measurements, "measurements", qos.EVENTS)
         self._avatars = self.create_publisher(Avatar, "avatar", qos.EVENTS)
         self._alone_at = time.monotonic() + ALONE_AFTER
-        self._starting = self.create_timer(0.05, self._start_once_heard)
+        self._starting = self.create_timer(0.01, self._start_once_heard)
 
     def _warm_up(self) -> None:
         """Measure the average body, so that the first fitting is as quick as the rest."""

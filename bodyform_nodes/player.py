@@ -6,11 +6,11 @@ import sys
 from contextlib import suppress
 
 import rclpy
-from rclpy.signals import SignalHandlerOptions
 
 from bodyform.files.refusal import Refusal
 from bodyform_nodes import parameters
 from bodyform_nodes.client import Client
+from bodyform_nodes.joining import made
 from bodyform_nodes.launching import end_like_ctrl_c
 from bodyform_nodes.replay import outcome_line, replay
 from bodyform_nodes.trial import STARTUP
@@ -18,8 +18,7 @@ from bodyform_nodes.trial import STARTUP
 
 def main() -> None:
     end_like_ctrl_c()
-    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
-    node = rclpy.create_node("player")
+    node = made(lambda: rclpy.create_node("player"))
     try:
         bag = parameters.declare_path(node, "bag", "The bag to play.")
         topic = parameters.declare(node, "topic", "", "The topic of its scans. Empty: `scan`, or its only clouds.")

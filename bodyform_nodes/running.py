@@ -1,9 +1,7 @@
-"""The `main` of every node: it starts with one line for a bad configuration, and ends quietly."""
+"""The `main` of every node: it spins until a signal, and ends quietly."""
 
-import gc
 import os
 import signal
-import sys
 import threading
 import time
 from collections.abc import Callable
@@ -12,10 +10,8 @@ from concurrent.futures import ThreadPoolExecutor
 import rclpy
 from rclpy.executors import Executor, MultiThreadedExecutor, SingleThreadedExecutor
 from rclpy.node import Node
-from rclpy.signals import SignalHandlerOptions
 
-from bodyform.files.refusal import Refusal
-from bodyform_nodes import qos
+from bodyform_nodes.joining import made
 
 SIGNALS = (signal.SIGINT, signal.SIGTERM)
 GRACE = 3.0  # seconds for callbacks to end after Ctrl-C; `ros2 launch` loses patience at 5
@@ -34,15 +30,7 @@ def run(make_node: Callable[[], Node], threads: int = 1) -> None:
     signal.set_wakeup_fd(wake)
     for number in SIGNALS:
         signal.signal(number, lambda *_: None)
-    try:
-        _init()
-        node = make_node()
-    except Refusal as refusal:
-        print(f"bodyform: {refusal.message}", file=sys.stderr)
-        rclpy.try_shutdown()
-        sys.exit(os.EX_CONFIG)
-    gc.freeze()
-    gc.enable()
+    node = made(make_node)
     executor = MultiThreadedExecutor(threads) if threads > 1 else SingleThreadedExecutor()
     executor.add_node(node)
     with ThreadPoolExecutor(1) as spinner:
@@ -60,14 +48,6 @@ def run(make_node: Callable[[], Node], threads: int = 1) -> None:
     executor.shutdown()
     rclpy.try_shutdown()
     spinning.result()
-
-
-def _init() -> None:
-    qos.tune_transport()
-    try:
-        rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
-    except RuntimeError as error:
-        raise Refusal("bad_parameter", f"{error}. Correct the parameter file or the arguments.") from error
 
 
 def _spin(executor: Executor, ending: threading.Event) -> None:

@@ -26,7 +26,8 @@ from bodyform_nodes.readiness import Readiness
 from bodyform_nodes.running import run
 
 THREADS = 6  # a calibration, a shoot and an arrival each keep one
-TICK_NS, IDLE_TICK_NS = 10**8, 10**11  # between looks at deadlines and cancelled goals
+STARTING_TICK_NS = 2 * 10**7  # between looks at the other stages
+TICK_NS, IDLE_TICK_NS = 10**8, 10**11  # and at deadlines and cancelled goals
 TAPING_TRIES = 4
 CANCELLED = Refusal(msg.Fitting.CANCELLED, "The fitting was cancelled.")
 
@@ -43,7 +44,7 @@ class Studio(Node):
         self._orders = self.create_publisher(msg.Order, "order", qos.EVENTS)
         self._unmeasured = self.create_publisher(PointCloud2, "unmeasured", qos.EVENTS)
         self._taping = self.create_client(TapeCover, "tape_cover")
-        self._ticker = self.create_timer(TICK_NS / 1e9, self._step(lambda: None))
+        self._ticker = self.create_timer(STARTING_TICK_NS / 1e9, self._step(lambda: None))
         self._hear(msg.Measurements, "measurements", self._take_measurements)
         self._hear(msg.Order, "unpaired", self._take_reminder)
         self._hear(msg.Classification, "classification", partial(self._take_answer, desk.CLASSIFYING))
