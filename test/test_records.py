@@ -94,6 +94,16 @@ def test_recall_gives_the_latest_fitting_that_was_done_and_never_a_nameless_one(
             records.recall(unknown)
 
 
+def test_a_nameless_fitting_that_is_finished_twice_is_one_customer(records):
+    records.store(
+        Record("scan", BODY, code="amended", time=days_ago(4)),
+        Record("once", BODY, amends="scan", code="amended", time=days_ago(3)),
+        Record("corrected", BODY, amends="once", time=days_ago(2)),
+        Record("twice", BODY, amends="scan", time=days_ago(1)),
+    )
+    assert [record.id for record in records.customers()] == ["twice"]
+
+
 def test_the_clusterer_gets_each_real_customer_once_with_sound_values(records):
     records.store(
         Record("first", BODY, "C1", "female", time=days_ago(9)),

@@ -80,9 +80,12 @@ def when(record: Record) -> str:
 
 
 def latest_of_each(records: list[Record]) -> list[Record]:
-    """Of fittings in order of time, each real customer's last that was done. One with no customer stands alone."""
+    """Of fittings in order of time, each real customer's last that was done. A nameless one is known by its scan."""
+    first: dict[str, str] = {}
+    for record in records:
+        first[record.id] = first.get(record.amends, record.amends or record.id)
     real = (record for record in records if not record.simulated and not record.code)
-    return list({(record.customer, "" if record.customer else record.id): record for record in real}.values())
+    return list({(record.customer, "" if record.customer else first[record.id]): record for record in real}.values())
 
 
 def day_span(first: str, last: str) -> tuple[float | None, float | None]:
