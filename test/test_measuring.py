@@ -168,10 +168,13 @@ def test_a_bad_stance_or_partial_scan_gives_only_what_can_be_trusted(stance, tru
         assert found.sound[name] == pytest.approx(truth[name], abs=WORST), name
 
 
-@pytest.mark.parametrize(("stance", "index"), [("skirt", 2), ("arms_folded", 17), ("no_feet", 10)])
-def test_scans_that_mislead_the_fit_give_no_wrong_girth(stance, index):
-    """Flat cloth passes for a wall, folded arms move the waist, and cut shins tip the vertical."""
-    scan, truth = STANCES[stance](np.random.default_rng((21, index)))
+@pytest.mark.parametrize(
+    ("stance", "seed"),
+    [("skirt", (21, 2)), ("arms_folded", (21, 17)), ("hands_on_hips", (0, 6)), ("no_feet", (21, 10))],
+)
+def test_scans_that_mislead_the_fit_give_no_wrong_girth(stance, seed):
+    """Flat cloth passes for a wall, arms and hands move the narrowest tape, and cut shins tip the vertical."""
+    scan, truth = STANCES[stance](np.random.default_rng(seed))
     sound = measure_scan(scan).measurements.sound
     assert [name for name in TRUNK if name in sound and abs(sound[name] - truth[name]) > WORST] == []
 

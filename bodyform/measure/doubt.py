@@ -26,6 +26,7 @@ BARE_MISFIT = 0.0055  # and the scan of a bare body, on the whole, this near
 PER_METRE_MISFIT = 12  # beyond that
 LUMP = 0.045  # more than a bra adds: a hand or a bag
 TOUCHING = 0.04
+WAIST_SEARCH = 0.08  # above and below the narrowest tape
 LOST_ARM = 0.55  # even against the body, more of a forearm shows
 SUSPECT_ARM = 0.8  # beside a lump, which may be the true forearm
 LOST_ARM_REACH = 0.15
@@ -46,14 +47,14 @@ class Evidence:
     """What speaks against a scan. `floor` is how far that may be out, in metres, 19 times in 20.
 
     The rows of `skin` (3, n) say whether a skirt hides each vertex, and how far it may be out for being unseen and
-    for being covered. `navel` is how far the girth there may be out for its level.
+    for being covered. `misplaced` has, by ring, why its level may be wrong, and how far its girth is then out.
     """
 
     skin: np.ndarray
     floor: float
     noise: float
     misfit: float
-    navel: float
+    misplaced: dict[str, tuple[str, float]]
 
 
 @cache
@@ -78,8 +79,11 @@ def weigh(found: Found, skin: Skin, clothed: np.ndarray) -> Evidence:
     unseen = PER_METRE_UNSEEN * gap * np.maximum(1, gap / WIDE_GAP)
     soles = vertices[:, 2] < 0.03
     floor = 0 if found.floor_seen else float(gap[soles].min() + covered[soles].mean())
-    slipped = found.navel.doubt * skin.profile.steepness(found.navel.level)
-    return Evidence(np.array([clothed, unseen, covered]), floor, avatar.noise, avatar.misfit, slipped)
+    misplaced = {
+        "navel": (NO_NAVEL, found.navel.doubt * skin.profile.steepness(found.navel.level)),
+        "waist": (COVERED, _narrower_beneath(skin, covered)),
+    }
+    return Evidence(np.array([clothed, unseen, covered]), floor, avatar.noise, avatar.misfit, misplaced)
 
 
 def _gaps(avatar: Avatar, vertices: np.ndarray) -> np.ndarray:
@@ -110,6 +114,16 @@ def _covering(avatar: Avatar, vertices: np.ndarray) -> np.ndarray:
     return np.asarray(covered)
 
 
+def _narrower_beneath(skin: Skin, covered: np.ndarray) -> float:
+    """How much less the waist may be at another level, where a hand or a belt swells the tape."""
+    waist, areas = skin.levels["waist"], load_model().areas[_trunk()]
+    levels = waist + np.linspace(-WAIST_SEARCH, WAIST_SEARCH, 9)
+    near = np.abs(skin.vertices[_trunk(), 2] - levels[:, None]) < WAIST_SEARCH / 5
+    swelling = 2 * np.pi * (near @ (areas * covered[_trunk()])) / (near @ areas + 1e-9)
+    girths = np.interp(np.r_[waist, levels], skin.profile.z, skin.profile.girth)
+    return float((swelling - np.maximum(girths[1:] - girths[0], 0)).max())
+
+
 def judged(entry: Entry, readings: list[Reading], evidence: Evidence, limit: float) -> Measurement:
     """The measurement with its uncertainty and standing. Raises Refusal with the reason to leave it out."""
     sides = np.array([evidence.skin.take(beside, axis=1) @ weights for beside, weights in map(_support, readings)])
@@ -122,8 +136,10 @@ def judged(entry: Entry, readings: list[Reading], evidence: Evidence, limit: flo
         UNSEEN: gain * unseen,
         COVERED: gain * covered + PER_METRE_MISFIT * max(hypot(evidence.misfit, evidence.noise) - BARE_MISFIT, 0),
         NO_FLOOR: evidence.floor * (entry.rule == "height" or "floor" in entry.at),
-        NO_NAVEL: evidence.navel * (entry.rule == "girth" and entry.at == "navel"),
     }
+    if entry.rule == "girth" and entry.at in evidence.misplaced:
+        reason, error = evidence.misplaced[entry.at]
+        faults[reason] = max(faults.get(reason, 0), error)
     fault = hypot(*faults.values())
     landmarks = entry.error_mm / 1000 * readings[0].slippery * sqrt(evidence.misfit / REAL_MISFIT)
     doubt = hypot(landmarks, fault, gain * NOISE_SHARE * evidence.noise)
