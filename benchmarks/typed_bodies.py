@@ -54,6 +54,9 @@ def main():
         by_way = [1000 * np.array(rows)[:, column] for rows in errors.values()]
         cells = [f"{np.nanmean(abs(e)):.2f} ({np.nanmean(e):+.1f}, {np.nanmax(abs(e)):.0f})" for e in by_way]
         print(f"{name:22}" + "".join(f"{cell:>24}" for cell in cells))
+    behind = 1000 * (np.abs(errors["taped"]) - np.abs(errors["regression"]))
+    for name, each in zip(WITHHELD, behind.T[len(GIVEN) :], strict=True):
+        print(f"{name}: {each.mean():+.2f} mm on the regression's; standard error {each.std() / len(each) ** 0.5:.2f}")
     print(f"{np.isnan(errors['scanned']).sum()} scanned values were not sound.")
     print(f"CPU seconds a body: {np.mean(seconds):.3f} on average, {max(seconds):.3f} at most.")
 
