@@ -95,6 +95,7 @@ STANCES = {
     "sitting": posed(hip=(0, -85, 0), knee=(0, 85, 0)),
     "skirt": draped(0.62, 0.28, 0.35),
     "straight_skirt": draped(0.6, 0.33, 0.05),
+    "short_skirt": draped(0.6, 0.41, 0.2),
     "dress": draped(0.78, 0.3, 0.15),
     "front_half": cropped(lambda x, y, z, stature: x > 0),
     "back_half": cropped(lambda x, y, z, stature: x < 0.02),

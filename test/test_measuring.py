@@ -150,6 +150,7 @@ def test_what_is_not_one_standing_person_is_told_how_to_stand(stance):
         ("legs_together", ["stature", "hip_girth"], []),
         ("hands_on_hips", ["stature", "bust_girth"], []),
         ("skirt", [], ["hip_girth", "thigh_girth", "inside_leg_height", "weight"]),
+        ("short_skirt", [], ["hip_girth", "inside_leg_height"]),
         ("dress", [], ["bust_girth", "waist_girth", "hip_girth"]),
         ("front_half", ["stature"], ["bust_girth", "hip_girth", "weight"]),
         ("no_feet", ["waist_girth"], ["stature", "inside_leg_height"]),
@@ -170,10 +171,17 @@ def test_a_bad_stance_or_partial_scan_gives_only_what_can_be_trusted(stance, tru
 
 @pytest.mark.parametrize(
     ("stance", "seed"),
-    [("skirt", (21, 2)), ("arms_folded", (21, 17)), ("hands_on_hips", (0, 6)), ("no_feet", (21, 10))],
+    [
+        ("skirt", (21, 2)),
+        ("dress", (203, 7)),
+        ("straight_skirt", (205, 8)),
+        ("arms_folded", (21, 17)),
+        ("hands_on_hips", (0, 6)),
+        ("no_feet", (21, 10)),
+    ],
 )
 def test_scans_that_mislead_the_fit_give_no_wrong_girth(stance, seed):
-    """Flat cloth passes for a wall, arms and hands move the narrowest tape, and cut shins tip the vertical."""
+    """Flat cloth passes for a wall and a hem for the crotch, hands move the waist, and cut shins tip the vertical."""
     scan, truth = STANCES[stance](np.random.default_rng(seed))
     sound = measure_scan(scan).measurements.sound
     assert [name for name in TRUNK if name in sound and abs(sound[name] - truth[name]) > WORST] == []

@@ -11,7 +11,8 @@ from bodyform.body.model import load_model
 from bodyform.measure.find import Found
 from bodyform.measure.skin import Skin
 
-BAND = (0.36, 0.41)  # shares of stature
+THIGHS, UNDER_THE_SEAT, SEAT, BELLY = (0.36, 0.41), (0.415, 0.435), 0.51, (0.58, 0.63)  # shares of stature
+PLUMB = 0.015
 SHALLOWEST_GROOVE = 0.01
 LEAST_MISFIT = 0.0045
 LOWEST_HEM, BARE_RIBS = 0.12, 0.04
@@ -21,7 +22,7 @@ NARROWING = 0.92  # from bust to waist: cloth that hangs free narrows less
 def undressed(found: Found) -> tuple[Found, np.ndarray]:
     """The body fitted to its bare skin alone, and which of its vertices the cloth hides."""
     model = load_model()
-    if not _wears_skirt(found):
+    if not (_hangs_from_the_seat(found) or (found.avatar.misfit > LEAST_MISFIT and _bridges_the_thighs(found))):
         return found, np.zeros_like(model.arms)
     z, skin = model.mean[:, 2], Skin(found.avatar.vertices)
     bust, waist = np.interp([skin.levels["bust"], skin.levels["waist"]], skin.profile.z, skin.profile.girth)
@@ -34,18 +35,33 @@ def undressed(found: Found) -> tuple[Found, np.ndarray]:
     return replace(found, avatar=refine(rough_fit(bare)[0], bare)[0]), hidden
 
 
-def _wears_skirt(found: Found) -> bool:
+def _band(found: Found, shares: tuple[float, float]) -> tuple[np.ndarray, np.ndarray]:
+    """How far forward the points between two shares of stature lie, and how far left of the crotch."""
+    z, (low, high) = found.points[:, 2], np.multiply(shares, found.stature)
+    x, y, _ = found.points.compress((z > low) & (z < high), axis=0).T
+    return x, y - found.avatar.vertices[load_model().landmarks["crotch"], 1]
+
+
+def _strips(found: Found, shares: tuple[float, float]) -> list[np.ndarray]:
+    """How far forward a band's points lie, at each centimetre from 9 on the right to 9 on the left."""
+    x, y = _band(found, shares)
+    return [x[np.abs(y - at) < 0.012] for at in np.arange(-9, 10) / 100]
+
+
+def _hangs_from_the_seat(found: Found) -> bool:
+    """Between the legs and under the buttocks, bare skin lies 5 cm or more in from them. Cloth hangs plumb."""
+    x, y = _band(found, UNDER_THE_SEAT)
+    between = x[np.abs(y) < 0.02]
+    forward, _, z = found.avatar.vertices[~load_model().arms].T
+    seat = forward[np.abs(z / found.stature - SEAT) < 0.05].min()
+    return bool(np.sum(between < seat + PLUMB) > 2 + len(between) / 15)
+
+
+def _bridges_the_thighs(found: Found) -> bool:
     """Even thighs that touch leave a groove in front and behind, which cloth bridges."""
-    if found.avatar.misfit < LEAST_MISFIT:
-        return False
-    x, y, z = found.points.T
-    low, high = np.multiply(BAND, found.stature)
-    y = y - found.avatar.vertices[load_model().landmarks["crotch"], 1]
-    band = (z > low) & (z < high) & (np.abs(y) < 0.12)
-    x, y = x[band], y[band]
-    strips = [x[np.abs(y - at) < 0.012] for at in np.arange(-9, 10) / 100]
-    if not all(map(len, strips[6:13])):  # daylight between the legs
-        return False
+    strips = _strips(found, THIGHS)
+    if not all(map(len, strips[6:13])):  # daylight between the legs, unless flat cloth was taken for walls
+        return not all(map(len, _strips(found, BELLY)[6:13]))
     reach = np.array([(np.quantile(strip, 0.85), -np.quantile(strip, 0.15)) for strip in strips if len(strip)])
     grooves = np.minimum(reach[:5].max(axis=0), reach[-5:].max(axis=0)) - reach[3:-3].min(axis=0)
     return bool(grooves.min() < SHALLOWEST_GROOVE)
