@@ -10,7 +10,8 @@ from bodyform.body.avatar import Avatar
 from bodyform.body.match import thinned
 from bodyform.files.refusal import Refusal
 from bodyform.measure.catalogue import CATALOGUE
-from bodyform.measure.doubt import judged, weigh
+from bodyform.measure.doubt import judged
+from bodyform.measure.evidence import weigh
 from bodyform.measure.find import find_person
 from bodyform.measure.result import Measurements
 from bodyform.measure.skin import Skin

@@ -15,7 +15,7 @@ THIGHS, UNDER_THE_SEAT, SEAT, BELLY = (0.36, 0.41), (0.415, 0.435), 0.51, (0.58,
 PLUMB = 0.015
 SHALLOWEST_GROOVE = 0.01
 LEAST_MISFIT = 0.0045
-LOWEST_HEM, BARE_RIBS = 0.12, 0.04
+LOWEST_HEM, WAISTBAND = 0.12, 0.04
 NARROWING = 0.92  # from bust to waist: cloth that hangs free narrows less
 
 
@@ -24,15 +24,16 @@ def undressed(found: Found) -> tuple[Found, np.ndarray]:
     model = load_model()
     if not (_hangs_from_the_seat(found) or (found.avatar.misfit > LEAST_MISFIT and _bridges_the_thighs(found))):
         return found, np.zeros_like(model.arms)
-    z, skin = model.mean[:, 2], Skin(found.avatar.vertices)
-    bust, waist = np.interp([skin.levels["bust"], skin.levels["waist"]], skin.profile.z, skin.profile.girth)
+    skin = Skin(found.avatar.vertices)
+    top = skin.levels["waist"]
+    bust, waist = np.interp([skin.levels["bust"], top], skin.profile.z, skin.profile.girth)
     if waist > NARROWING * bust:  # it may hang from the chest or the shoulders
-        return found, ~model.arms & (z < z[model.landmarks["notch"]])
-    hidden = ~model.arms & (z < z[model.landmarks["left_underbust"]] - BARE_RIBS)
+        return found, ~model.arms & (model.mean[:, 2] < model.mean[model.landmarks["notch"], 2])
     nearest = KDTree(found.avatar.vertices.astype(np.float32, order="C")).query(np.ascontiguousarray(found.points))[1]
-    bare = found.points[~hidden[nearest] | (found.points[:, 2] < LOWEST_HEM)]
+    bare = found.points[model.arms[nearest] | (found.points[:, 2] > top) | (found.points[:, 2] < LOWEST_HEM)]
     # From the start, as the cloth has dragged the landmarks on the chest further than refining brings them back.
-    return replace(found, avatar=refine(rough_fit(bare)[0], bare)[0]), hidden
+    avatar = refine(rough_fit(bare)[0], bare)[0]
+    return replace(found, avatar=avatar), ~model.arms & (avatar.vertices[:, 2] < top + WAISTBAND)
 
 
 def _band(found: Found, shares: tuple[float, float]) -> tuple[np.ndarray, np.ndarray]:

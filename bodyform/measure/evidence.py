@@ -1,0 +1,117 @@
+"""What speaks against a scan: skin that no sensor saw, things on the skin, and levels that may be misplaced."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from pykdtree.kdtree import KDTree
+
+from bodyform.body.avatar import Avatar
+from bodyform.body.model import load_model
+from bodyform.body.skeleton import SIDES
+from bodyform.measure.find import Found
+from bodyform.measure.skin import Skin
+
+# Set so that 19 values in 20 lie within their uncertainty in benchmarks/accuracy.py and benchmarks/stances.py.
+PER_METRE_UNSEEN = 0.2  # error of hidden skin, for each metre from the nearest that was seen
+WIDE_GAP = 0.08  # beyond this, that error grows faster than the distance
+BARE_OFFSET = 0.01  # bare skin lies this near the fit
+LUMP, LOW_LUMP = 0.045, 0.03  # a hand or a bag: more than a bra adds, and where no bra is
+TOUCHING = 0.04
+WAIST_SEARCH = 0.08  # above and below the narrowest tape
+# Shares of a forearm. Even against the body, more than the first shows. Beside a lump, less than the second is suspect.
+LOST_ARM, SUSPECT_ARM, IN_THIN_AIR = 0.55, 0.8, 0.15
+LOST_ARM_REACH = 0.15
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Each length is how far something may be out, in metres, 19 times in 20.
+
+    The rows of `skin` (3, n) say whether cloth hides each vertex, and how far it may be out for being unseen and for
+    being covered. `navel` and `waist` are how far those girths may be out for lying at the wrong level.
+    """
+
+    skin: np.ndarray
+    floor: float
+    navel: float
+    waist: float
+    noise: float
+    misfit: float
+
+
+def weigh(found: Found, skin: Skin, clothed: np.ndarray) -> Evidence:
+    avatar = found.avatar
+    vertices, lost = avatar.vertices.astype(np.float32, order="C"), _lost_forearms(avatar)
+    gap, covered = _gaps(avatar, vertices, lost), _covering(avatar, vertices, lost)
+    unseen = PER_METRE_UNSEEN * gap * np.maximum(1, gap / WIDE_GAP)
+    soles = vertices[:, 2] < 0.03
+    return Evidence(
+        np.array([clothed, unseen, covered]),
+        floor=0 if found.floor_seen else float(gap[soles].min() + covered[soles].mean()),
+        navel=found.navel.doubt * skin.profile.steepness(found.navel.level),
+        waist=_narrower_beneath(skin, covered),
+        noise=avatar.noise,
+        misfit=avatar.misfit,
+    )
+
+
+@cache
+def _held_by(*joints: str) -> list[np.ndarray]:
+    """These joints' vertices, on each side."""
+    return [load_model().held_by(*(f"{side}_{joint}" for joint in joints)) for side in SIDES]
+
+
+@cache
+def _trunk(low: str = "crotch", high: str = "left_armpit") -> np.ndarray:
+    """Its vertices between two landmarks."""
+    model = load_model()
+    z = model.mean[:, 2]
+    return np.asarray(~model.arms & (z > z[model.landmarks[low]]) & (z < z[model.landmarks[high]]))
+
+
+def _lost_forearms(avatar: Avatar) -> list[np.ndarray]:
+    """The vertices of each forearm that the fit may have missed."""
+    lumpy = avatar.offsets[_trunk()].max() > LUMP or avatar.offsets[_trunk(high="left_underbust")].max() > LOW_LUMP
+    return [arm for arm in _held_by("elbow") if avatar.seen[arm].mean() < (SUSPECT_ARM if lumpy else LOST_ARM)]
+
+
+def _distances(vertices: np.ndarray, of: np.ndarray | slice, to: np.ndarray) -> np.ndarray:
+    return np.asarray(KDTree(vertices[to]).query(vertices[of])[0])
+
+
+def _gaps(avatar: Avatar, vertices: np.ndarray, lost: list[np.ndarray]) -> np.ndarray:
+    """How far each vertex lies from skin that was seen. A lost forearm's fit may have taken the trunk's points."""
+    seen = avatar.seen.copy()
+    for forearm in lost:
+        seen &= _distances(vertices, slice(None), forearm) > LOST_ARM_REACH
+    gap = np.zeros(len(vertices))
+    if not seen.all():
+        gap[~seen] = _distances(vertices, ~seen, seen)
+    return gap
+
+
+def _covering(avatar: Avatar, vertices: np.ndarray, lost: list[np.ndarray]) -> np.ndarray:
+    """How far each vertex may lie from the skin, for having been drawn onto something else."""
+    model, offsets = load_model(), avatar.offsets
+    covered = np.maximum(np.abs(offsets) - BARE_OFFSET, 0) + avatar.astray
+    if (bulging := ~model.arms & (offsets > BARE_OFFSET / 2)).any():  # beside a forearm or a hand, it is likely that
+        arms = np.logical_or(*_held_by("elbow", "wrist", "knuckles"))
+        covered[bulging] += offsets[bulging] * (_distances(vertices, bulging, arms) < TOUCHING)
+    ribs = _trunk(low="navel")
+    if model.areas @ (ribs & (offsets > LUMP)) > LUMP**2:  # it misleads the search for every level there
+        covered[ribs] += LUMP / 4
+    for forearm in lost:  # if it hangs in thin air, the true one is elsewhere and has dragged the whole fit
+        if np.mean(~avatar.seen[forearm] & (_distances(vertices, forearm, ~model.arms) > TOUCHING)) > IN_THIN_AIR:
+            covered[_trunk()] += LUMP / 4
+    return np.asarray(covered)
+
+
+def _narrower_beneath(skin: Skin, covered: np.ndarray) -> float:
+    """How much less the waist may be at another level, where a hand or a belt swells the tape."""
+    waist, areas = skin.levels["waist"], load_model().areas[_trunk()]
+    levels = waist + np.linspace(-WAIST_SEARCH, WAIST_SEARCH, 9)
+    near = np.abs(skin.vertices[_trunk(), 2] - levels[:, None]) < WAIST_SEARCH / 5
+    swelling = 2 * np.pi * (near @ (areas * covered[_trunk()])) / (near @ areas + 1e-9)
+    girths = np.interp(np.r_[waist, levels], skin.profile.z, skin.profile.girth)
+    return float((swelling - np.maximum(girths[1:] - girths[0], 0)).max())
