@@ -1,7 +1,9 @@
 """A node process's first steps: it joins the graph before its slow imports, and names a bad configuration."""
 
 import gc
+import hashlib
 import os
+import socket
 import sys
 from collections.abc import Callable
 from functools import cache
@@ -14,10 +16,12 @@ from rclpy.signals import SignalHandlerOptions
 from bodyform.files.refusal import Refusal
 from bodyform_nodes import qos
 
+STARTING = f"_starting_{os.getpid()}"
+
 
 @cache
-def join() -> Node:
-    """A hidden node that stands in until the real one is `made`.
+def _stand_in() -> Node:
+    """A hidden node, until the real one is `made`.
 
     Two processes take a third of a second to find each other. With that done during the imports, the real node's
     topics connect as they are made, and its first messages are not lost.
@@ -27,13 +31,25 @@ def join() -> Node:
         rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     except RuntimeError as error:
         _give_up(f"{error}. Correct the parameter file or the arguments.")
-    name = f"_starting_{os.getpid()}"
-    return Node(name, use_global_arguments=False, enable_rosout=False, start_parameter_services=False)
+    return Node(STARTING, enable_rosout=False, start_parameter_services=False)
+
+
+def join_as_the_only(name: str) -> None:
+    """End the process if this host runs a node of its name already: two studios would share out each other's work."""
+    node = _stand_in()
+    full_name = node.get_fully_qualified_name().replace(STARTING, name)
+    key = hashlib.sha256(f"{node.context.get_domain_id()}{full_name}".encode()).hexdigest()
+    claim = socket.socket(socket.AF_UNIX)
+    try:
+        claim.bind(f"\0bodyform-{key}")  # an abstract name, which no crash can leave behind
+    except OSError:
+        _give_up(f"{full_name} is running already. End that launch first, or give this one another namespace:=.")
+    claim.detach()
 
 
 def made(make_node: Callable[[], Node]) -> Node:
     """The process's node. A Refusal ends the process with one line."""
-    stand_in = join()
+    stand_in = _stand_in()
     try:
         node = make_node()
     except Refusal as refusal:

@@ -100,7 +100,9 @@ class _Reader:
             case "push_ros_namespace":
                 self.namespace = str(Path("/", self.namespace, given["namespace"]))
                 if not re.fullmatch(r"/|(/[A-Za-z_]\w*)+", self.namespace, re.ASCII):
-                    raise ValueError(f"{given['namespace']!r} is no ROS namespace")
+                    raise Refusal(
+                        "bad_namespace", f"{given['namespace']!r} is no ROS namespace. Use letters, digits and _."
+                    )
             case "set_parameter":
                 self.rules += parameter_rule(given["name"], given["value"])
             case "set_parameters_from_file":

@@ -9,6 +9,7 @@ from bodyform_msgs.msg import MannequinState
 from bodyform_nodes.parameters import declare
 
 COMPLAINT = 20.0  # seconds between log lines that name what is missing
+UNRECORDED = "The recorder has not started, so nothing is recorded. Its own line in this log says why."
 
 
 class Readiness:
@@ -39,5 +40,8 @@ class Readiness:
         if missing and time.monotonic() > self._complain_at:
             self._complain_at += COMPLAINT
             self._recorded = False  # a recorder that has failed must not keep the studio shut
-            node.get_logger().warning(f"No fitting can start. Waiting for {'; '.join(missing)}.")
+            said = (
+                UNRECORDED if missing == ["a recorder"] else f"No fitting can start. Waiting for {'; '.join(missing)}."
+            )
+            node.get_logger().warning(said)
         return not missing

@@ -1,6 +1,6 @@
 <launch>
   <arg name="fleet" default="" description="The fleet file. Empty: the shipped, simulated fleet."/>
-  <arg name="data_folder" default="" description="Records, reports and dictionaries. Empty: the user's data folder."/>
+  <arg name="data_folder" default="" description="Records and reports. Empty: the user's data folder."/>
   <arg name="params" default="$(find-pkg-share bodyform)/config/studio.yaml" description="Every node's parameters."/>
   <arg name="namespace" default="" description="A ROS namespace, to run several studios side by side."/>
   <arg name="discovery" default="LOCALHOST" description="SUBNET lets every host on the network see and command the studio."/>
@@ -13,6 +13,9 @@
   <set_parameters_from_file filename="$(var params)"/>
   <set_parameter name="fleet" value="$(var fleet)" if="$(not-equals x$(var fleet) x)"/>
   <set_parameter name="data_folder" value="$(var data_folder)" if="$(not-equals x$(var data_folder) x)"/>
+
+  <!-- First, because `ros2 launch` abandons the nodes that it has started when it finds a package missing. -->
+  <node pkg="rviz2" exec="rviz2" args="-d $(find-pkg-share bodyform)/config/studio.rviz" if="$(var rviz)"/>
 
   <node pkg="bodyform" exec="scanner" output="screen" respawn="true" respawn_delay="0.5"/>
   <node pkg="bodyform" exec="measurer" output="screen" respawn="true" respawn_delay="0.5"/>
@@ -28,5 +31,4 @@
   <node pkg="bodyform" exec="recorder" output="screen" if="$(not-equals x$(var record) x)">
     <param name="bag" value="$(var record)" type="str"/>
   </node>
-  <node pkg="rviz2" exec="rviz2" args="-d $(find-pkg-share bodyform)/config/studio.rviz" if="$(var rviz)"/>
 </launch>

@@ -14,6 +14,7 @@ from graph import STARTUP
 from rcl_interfaces.srv import ListParameters
 
 from bodyform.files.refusal import Refusal
+from bodyform_msgs.msg import Value
 from bodyform_nodes.launch_file import Process, folders, read_launch
 from bodyform_nodes.launching import launched
 
@@ -83,6 +84,14 @@ def test_a_bad_parameter_is_one_line_that_names_it(parameter, said):
     command = [sys.executable, folders()[1] / "classifier", "--ros-args", "-p", parameter]
     node = subprocess.run(command, capture_output=True, text=True, timeout=STARTUP)
     assert (node.returncode, node.stderr.count("\n")) == (os.EX_CONFIG, 1) and said in node.stderr
+
+
+def test_a_second_studio_in_one_namespace_is_refused_and_the_first_works_on(studio, tmp_path):
+    lines, arguments = [], {"namespace": studio.namespace, "data_folder": str(tmp_path)}
+    with launched(read_launch("studio.launch.xml", arguments), lines.append) as second:
+        assert second.ended.wait(STARTUP)
+    assert second.failed and all("is running already" in line for line in lines)
+    assert studio.fit(typed=[Value(name="stature", value=1.7)]).done
 
 
 def launcher(tmp_path):
