@@ -104,10 +104,13 @@ class FitServer:
         case, records = job.work, self._outcomes.archive.records
         case.fitting.source = SOURCES[source]
         if source != Goal.TYPED:
-            earlier = records.recall(case.asked.customer) if source == Goal.RECALL else records.get(case.asked.amends)
+            earlier = (
+                records.recall(case.asked.customer) if source == Goal.RECALL else records.current(case.asked.amends)
+            )
             if earlier is None:
                 raise Refusal("unknown_fitting", f"The records hold no fitting {case.asked.amends!r}. Check the id.")
             case.carry_on(earlier)
+            case.asked.amends = case.asked.amends and earlier.id
         values = messages.to_measurements(amended(case.measurements, messages.from_values(case.asked.typed)))
         header = Header(stamp=messages.now(self._node), frame_id=uuid.uuid4().hex)
         if self._outcomes.open(job, messages.fitting_id(header), header.stamp, cloud_seen=True):

@@ -129,6 +129,10 @@ def test_a_refused_fitting_is_finished_by_typing_what_was_in_doubt(studio, watch
     assert watcher.records.get(refused.id).code == "amended"
     assert watcher.records.recall("dana").amends == refused.id
 
+    again = studio.fit(amends=refused.id, typed=messages.to_values({"hip_girth": 1.01}))
+    assert messages.from_values(again.target)["waist_girth"] == pytest.approx(31 * 0.0254)
+    assert [record.code for record in watcher.records.find("dana")] == ["amended", "amended", ""]
+
 
 def test_the_command_fits_a_file_and_the_record_names_it(studio, watcher, woman, tmp_path):
     np.savetxt(tmp_path / "eve.xyz", woman.points[::2] / woman.points[:, 2].max(), "%.5f")

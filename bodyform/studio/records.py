@@ -127,6 +127,16 @@ class Records:
     def get(self, fitting_id: str) -> Record | None:
         return next(iter(self._select("id = ?", fitting_id)), None)
 
+    def current(self, fitting_id: str) -> Record | None:
+        """A fitting, or if it has been amended, the one that stands in its place."""
+        record = self.get(fitting_id)
+        while record and record.code == "amended":
+            later = self._select("time >= ? AND json_extract(content, '$.amends') = ?", record.time, record.id)
+            if not (done := [each for each in later if each.code in ("", "amended")]):
+                break
+            record = done[-1]
+        return record
+
     def find(self, customer: str | None = None, since: float | None = None, until: float | None = None) -> list[Record]:
         """Fittings, oldest first, from `since` up to but not including `until`."""
         asked = {"customer = ?": customer, "time >= ?": since, "time < ?": until}
