@@ -20,6 +20,7 @@ from bodyform.body.model import load_model
 from bodyform.cli.main import main
 from bodyform.files.folder import RECORDS_FILE, default_folder
 from bodyform.files.refusal import Refusal
+from bodyform.files.sheets import write_table
 from bodyform.measure.people import read_people
 from bodyform.measure.result import Measurement, Measurements
 from bodyform.studio.records import SECONDS_PER_DAY, Record, Records, day_span
@@ -215,6 +216,18 @@ def test_labels_reach_an_export_that_reads_back_as_people(records, command, tmp_
         assert person.measurements.sound == pytest.approx(BODY.sound | {"weight": 62})
         assert table.stat().st_mode & 0o777 == 0o600
     assert "'=SUM(1)" in (tmp_path / "people.csv").read_text()
+
+
+@pytest.mark.parametrize("name", ["people.csv", "people.xlsx"])
+def test_an_export_replaces_an_earlier_one_and_no_other_table(records, command, tmp_path, name):
+    write_table(tmp_path / name, ["id", "bust_girth_cm"], [["a", 92]])
+    theirs = (tmp_path / name).read_bytes()
+    assert command("export", tmp_path / name)[0] == 1
+    assert (tmp_path / name).read_bytes() == theirs
+    (tmp_path / name).unlink()
+    for count in range(3):
+        assert command("export", tmp_path / name)[1][0]["rows"] == count
+        records.store(Record(str(count), BODY))
 
 
 def test_erasing_names_the_scan_file_and_reaches_a_replays_copy(records, command, tmp_path):

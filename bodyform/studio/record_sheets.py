@@ -7,7 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from bodyform.files.quantities import UNITS
+from bodyform.files.refusal import Refusal
 from bodyform.files.sheets import write_table
+from bodyform.files.tables import read_table
 from bodyform.measure.catalogue import CATALOGUE
 from bodyform.measure.wording import amount, label
 from bodyform.studio.records import Record, when
@@ -28,7 +30,18 @@ def export_records(path: Path, records: Iterable[Record]) -> None:
         return [*facts, when(record), record.size, record.size_label, *values]
 
     header = [*FACTS, "time", "classified_as", "size", *(f"{name}_{unit}" for name, unit in units.items())]
+    if path.is_file() and path.stat().st_size and not _is_export(path):
+        raise Refusal(
+            "exists", f"{path} holds something other than an earlier export. Name another file, or delete it."
+        )
     write_table(path, header, map(row, records), private=True)
+
+
+def _is_export(path: Path) -> bool:
+    try:
+        return read_table(path, FACTS.__contains__).header[: len(FACTS)] == list(FACTS)
+    except Refusal as refusal:
+        return refusal.code == "empty_table"
 
 
 def write_fitting_sheet(path: Path, record: Record, *, inches: bool = False) -> None:
