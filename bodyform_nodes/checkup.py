@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import yaml
-from rcl_interfaces.srv import ListParameters
+from rcl_interfaces.srv import GetParameters, ListParameters
 
 from bodyform.files.refusal import Refusal, reading
 from bodyform_nodes.trial import trial_studio
@@ -27,9 +27,13 @@ def check_graph(params: Path | None) -> str:
             if service.endswith("/list_parameters")
             for name in studio.call(ListParameters, service).result.names
         }
+        asking = GetParameters.Request(names=["export_folder"])
+        watched = studio.call(GetParameters, "scanner/get_parameters", asking).values[0].string_value
     known = declared | {(wildcard, name) for _, name in declared for wildcard in ("*", "**")}
     if unknown := sorted(f"{name} for {node}" for node, name in asked - known if node not in NOT_STARTED):
         raise Refusal("bad_parameter", f"No node reads {', '.join(unknown)}. Correct {params}: docs/ros.md lists them.")
+    if watched and not Path(watched).expanduser().is_dir():
+        raise Refusal("unreadable", f"The export_folder {watched} is no folder. Correct {params}, or mount it.")
     return f"A simulated studio starts with {params or 'the shipped parameters'}."
 
 

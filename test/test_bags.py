@@ -239,7 +239,7 @@ def test_a_missing_or_truncated_bag_is_refused_by_name(tmp_path, storage):
     (file,) = bag.glob("bag.*")
     file.write_bytes(file.read_bytes()[:700])
     for path in (bag, tmp_path, tmp_path / "none"):
-        with pytest.raises(Refusal, match=f"{path} cannot be read as a bag"), open_bag(path):
+        with pytest.raises(Refusal, match=f"{path} (cannot be read as a bag|does not exist)"), open_bag(path):
             pass
 
 

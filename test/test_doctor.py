@@ -78,6 +78,12 @@ def test_a_malformed_parameter_file_starts_no_node(tmp_path, text, cause):
         check_graph(tmp_path / "params.yaml")
 
 
+def test_an_export_folder_that_is_not_there_is_named(tmp_path):
+    (tmp_path / "params.yaml").write_text(f"/**/scanner:\n  ros__parameters: {{export_folder: {tmp_path}/exprots}}\n")
+    with pytest.raises(Refusal, match="exprots is no folder"):
+        check_graph(tmp_path / "params.yaml")
+
+
 def test_damaged_records_are_named(tmp_path):
     (tmp_path / RECORDS_FILE).touch(0o600)
     (tmp_path / RECORDS_FILE).write_text("not a database, though long enough to be taken for one")

@@ -201,3 +201,9 @@ def test_without_a_chart_the_letter_codes_serve(gender, bust, letter):
 )
 def test_a_request_that_cannot_be_met_is_refused_with_the_cause(tmp_path, capsys, options, cause):
     assert cause in refusal(capsys, "sizes", write_people(tmp_path / "people.csv", centimetres(20)), *options)
+
+
+def test_a_chart_in_inches_under_centimetres_is_refused(tmp_path):
+    (tmp_path / "chart.csv").write_text("size,bust_cm\nS,32-34\nM,35-37\n")
+    with pytest.raises(Refusal, match="in that unit"):
+        read_chart(tmp_path / "chart.csv")

@@ -215,3 +215,17 @@ def test_text_that_looks_like_a_formula_is_written_as_text(tmp_path):
     assert (tmp_path / "out.csv").read_text("utf-8-sig").splitlines()[1] == "'=1+1,-2.5,"
     cells = openpyxl.load_workbook(tmp_path / "out.xlsx").active[2]
     assert [(cell.value, cell.data_type) for cell in cells[:2]] == [("=1+1", "s"), (-2.5, "n")]
+
+
+@pytest.mark.parametrize("slip", ["gendr", "Hieght (cm)", "wasit", "waist_grith_cm", "Waisst"])
+def test_a_misspelt_column_is_named_and_not_inferred_in_silence(tmp_path, slip):
+    (tmp_path / "people.csv").write_text(f"bust_cm,{slip}\n104,90\n")
+    with pytest.raises(Refusal, match="Correct its spelling") as refused:
+        read_people(tmp_path / "people.csv")
+    assert slip in refused.value.message
+
+
+def test_columns_that_only_resemble_ours_are_passed_over(tmp_path):
+    (tmp_path / "people.csv").write_text("bust_cm,waist_cm,wait,sender,night,neck_height\n104,90,3,a,b,150\n")
+    (person,) = read_people(tmp_path / "people.csv")
+    assert list(person.measurements.sound) == ["bust_girth", "waist_girth"]

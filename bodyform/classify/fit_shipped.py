@@ -69,4 +69,6 @@ def _columns(logs: np.ndarray, names: tuple[str, ...]) -> np.ndarray:
 
 
 if __name__ == "__main__":
+    if len(sys.argv) != 2 or not Path(sys.argv[1]).is_dir():
+        sys.exit(__doc__)
     save_classifier(SHIPPED, fit_shipped(read_surveys(Path(sys.argv[1]))), private=False, credit=CREDIT)

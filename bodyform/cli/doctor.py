@@ -14,6 +14,7 @@ from bodyform.files.folder import default_folder
 from bodyform.files.refusal import Refusal
 
 LIBRARIES = "numpy scipy sklearn matplotlib PIL jinja2 openpyxl pydantic yaml serial rich trimesh open3d"
+REMEDIES = {".so": "Run `apt install libgl1 libx11-6 libudev1 libgomp1`", "'open3d'": "Run `pip install open3d`"}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -64,7 +65,7 @@ def _check_libraries() -> str:
     )
     if tried.returncode:
         cause = tried.stderr.strip().rpartition("\n")[2] or "A library crashes when it is imported"
-        remedy = "Run `apt install libgl1 libx11-6 libudev1 libgomp1`" if ".so" in cause else "Install bodyform again"
+        remedy = next((remedy for sign, remedy in REMEDIES.items() if sign in cause), "Install bodyform again")
         raise Refusal("not_installed", f"{cause}. {remedy}: see docs/install.md.")
     return f"All load on Python {platform.python_version()}."
 

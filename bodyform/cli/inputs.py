@@ -11,7 +11,7 @@ from bodyform.cli.output import progress
 from bodyform.files.refusal import Refusal
 from bodyform.files.units import METRES_PER, parse_length
 from bodyform.measure.batch import list_inputs, measure_file, measure_inputs
-from bodyform.measure.person import GENDERS, Person, Refused
+from bodyform.measure.person import GENDER_WORDS, GENDERS, Person, Refused
 
 T = TypeVar("T")
 
@@ -21,7 +21,9 @@ def add_arguments(parser: argparse.ArgumentParser, *, tables: bool = True) -> No
         parser.add_argument(
             "inputs", nargs="+", type=Path, metavar="INPUT", help="a scan, a folder of scans or a table"
         )
-        parser.add_argument("--gender", choices=GENDERS, help="the gender of everyone whose row gives none")
+        parser.add_argument(
+            "--gender", type=gender, choices=GENDERS, help="the gender of everyone whose row gives none"
+        )
         parser.add_argument(
             "--column",
             action="append",
@@ -63,6 +65,11 @@ def _read_table(args: argparse.Namespace, path: Path) -> Sequence[Person | Refus
     if unread := [name for name in others if name.endswith(("_cm", "_mm", "_in", "_m"))]:
         print(f"bodyform: not known, so not used: {', '.join(unread)}. --column maps a column.", file=sys.stderr)
     return people
+
+
+def gender(text: str) -> str:
+    """As tables may write it."""
+    return GENDER_WORDS.get(text.lower()) or text
 
 
 def _mapping(text: str) -> tuple[str, str]:

@@ -63,9 +63,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         print("bodyform:", "\n".join(map(printable, refusal.message.split("\n"))), file=sys.stderr)
         return 1
     except ImportError as error:
-        if str(error.name).partition(".")[0] not in ROS_MODULES:
-            raise
-        print(f"bodyform: {NO_ROS}", file=sys.stderr)
+        needs_ros = str(error.name).partition(".")[0] in ROS_MODULES
+        print(
+            "bodyform:", NO_ROS if needs_ros else f"{error}. `bodyform doctor` says what to install.", file=sys.stderr
+        )
         return 1
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the exit's flush fails aloud

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from bodyform.cli import output
+from bodyform.cli import inputs, output
 from bodyform.cli.output import Output, measurement_fields
 from bodyform.files.folder import RECORDS_FILE, default_folder
 from bodyform.files.quantities import UNITS, quantities
@@ -38,7 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     action(_list, "list", "list fittings, oldest first", of_one=False)
     label = action(_label, "label", "correct or add what is known of a customer", of_one=True)
     label.add_argument("--new-customer", metavar="REF", help="the customer to whom they belong")
-    label.add_argument("--gender", choices=GENDERS)
+    label.add_argument("--gender", type=inputs.gender, choices=GENDERS)
     label.add_argument("--size", help="the size that suits them, for `bodyform train`")
     label.add_argument("--age", type=float, help="in years")
     label.add_argument("--weight", type=_kilograms, help="such as 70kg or 154lb")

@@ -35,13 +35,13 @@ def list_inputs(paths: Iterable[Path], read: Callable[[Path], Sequence[Person | 
                 if path.is_dir():
                     inputs += _scans_in(path)
                 else:
-                    inputs += read(path) if _is_table(path) else [path]
+                    inputs += read(path) if is_table(path) else [path]
         except Refusal as refusal:
             inputs.append(Refused.of(path, refusal))
     return inputs
 
 
-def _is_table(path: Path) -> bool:
+def is_table(path: Path) -> bool:
     from bodyform.scan.read import is_scan
 
     return path.suffix.lower() in TABLE_SUFFIXES and path.exists() and not is_scan(path)
@@ -67,7 +67,7 @@ def _scans_in(folder: Path) -> list[Path]:
     from bodyform.scan.read import SCAN_SUFFIXES
 
     files = sorted(p for p in folder.iterdir() if p.suffix.lower() in SCAN_SUFFIXES and not p.name.startswith("."))
-    if scans := [path for path in files if path.is_file() and not _is_table(path)]:
+    if scans := [path for path in files if path.is_file() and not is_table(path)]:
         return [path for path in scans if not path.name.endswith(AVATAR_SUFFIX)] or scans  # not everyone twice
     raise Refusal(
         "no_scans", f"{folder} holds no scan ({', '.join(sorted(SCAN_SUFFIXES))}). Name the folder that does."

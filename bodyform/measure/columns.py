@@ -39,6 +39,8 @@ _NAMES = {
         *ALIASES.items(),
     ]
 }
+_VOCABULARY = sorted({"gender", *WORDS, *(word for name in (*CATALOGUE, *ALIASES) for word in name.split("_"))})
+SHORTEST_MISSPELT, LONGEST_NAME = 5, 6  # letters; words
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,31 @@ def parse_column(header: str) -> tuple[str, str | None] | None:
         words = words[:-2] if words[-2:-1] == ["in"] else words[:-1]  # as in "waist in cm"
     name = _NAMES.get("".join(words))
     return (name, unit) if name and (not unit or unit in UNITS[CATALOGUE[name].unit]) else None
+
+
+def respellings(header: str) -> list[str]:
+    """A column's name with a word changed into one of ours, from which it is one slip of the fingers."""
+    words = key(header).split("_")
+    return [
+        "_".join([*words[:place], ours, *words[place + 1 :]])
+        for place, word in enumerate(words)
+        if word not in _VOCABULARY and len(words) <= LONGEST_NAME
+        for ours in _VOCABULARY
+        if len(ours) >= SHORTEST_MISSPELT and _is_slip(word, ours)
+    ]
+
+
+def _is_slip(word: str, ours: str) -> bool:
+    """Two letters swapped, or one left out or doubled. A changed or added letter too often makes another word."""
+    return abs(len(word) - len(ours)) < 2 and any(
+        word
+        in (
+            ours[:at] + ours[at + 1 :],
+            ours[: at + 1] + ours[at:],
+            ours[:at] + ours[at : at + 2][::-1] + ours[at + 2 :],
+        )
+        for at in range(1, len(ours))
+    )
 
 
 def read_column(table: Table, name: str, column: Column) -> tuple[np.ndarray, list[int]]:

@@ -84,4 +84,6 @@ def read_surveys(data: Path) -> dict[tuple[str, str], np.ndarray]:
 
 
 if __name__ == "__main__":
+    if len(sys.argv) != 2 or not Path(sys.argv[1]).is_dir():
+        sys.exit(__doc__)
     write_npz(SHIPPED, *FORMAT, {**fit_statistics(read_surveys(Path(sys.argv[1]))), "credit": CREDIT})

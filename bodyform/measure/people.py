@@ -8,18 +8,14 @@ import numpy as np
 from bodyform.files.quantities import quantities
 from bodyform.files.refusal import Refusal
 from bodyform.files.tables import Table, key, read_table
-from bodyform.measure.columns import find_columns, parse_column, read_column
-from bodyform.measure.person import Person, Refused
+from bodyform.measure.catalogue import CATALOGUE
+from bodyform.measure.columns import find_columns, parse_column, read_column, respellings
+from bodyform.measure.person import GENDER_WORDS, Person, Refused
 from bodyform.measure.result import Measurement, Measurements
 from bodyform.measure.statistics import impossible
 from bodyform.measure.surveys import SURVEY_OF
 
 LABELS = ("gender", "age", "size", "id")
-GENDER_WORDS = {
-    **dict.fromkeys(["female", "f", "woman", "women", "w"], "female"),
-    **dict.fromkeys(["male", "m", "man", "men"], "male"),
-    **dict.fromkeys(["", "n_a", "na", "unknown", "other", "x", "non_binary", "nonbinary", "prefer_not_to_say"]),
-}
 
 
 def read_people(
@@ -56,6 +52,8 @@ def read_people(
     labels = [k if label_of(k) in keys else label_of(k) for k in keys]
     if len({tuple(table.column(index)) for index, label in enumerate(labels) if label == "gender"}) > 1:
         raise Refusal("duplicate_column", f"{path} has two columns for gender, which differ. Remove or rename one.")
+    unread = [header for index, header in enumerate(table.header) if index not in used and index not in mapped]
+    _refuse_misspelt(table, {*found, *labels}, unread)
     others = {label: index for index, label in enumerate(labels) if label and index not in used}
     return list(_people(table, list(found), values, others, faults, gender))
 
@@ -66,6 +64,19 @@ def label_of(header: str) -> str:
     if first in ("gender", "sex") and all(hint in GENDER_WORDS or hint.isdigit() or hint == "or" for hint in hints):
         return "gender"
     return "age" if first == "age" and set(hints) <= {"in", "years", "yrs"} else key(header)
+
+
+def _refuse_misspelt(table: Table, present: set[str], unread: list[str]) -> None:
+    """Were such a column passed over, its values would be inferred in silence."""
+    for header in unread:
+        for spelling in respellings(header):
+            meant = (parse_column(spelling) or [label_of(spelling)])[0]
+            if meant not in present and (meant == "gender" or meant in CATALOGUE):
+                raise Refusal(
+                    "misspelt_column",
+                    f"{table.path} has a column {header!r}, and none for {meant}. Correct its spelling, or if it "
+                    "holds something else, rename it.",
+                )
 
 
 def _mapped(table: Table, renamed: Mapping[str, str]) -> dict[int, str]:

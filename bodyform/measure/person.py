@@ -6,6 +6,11 @@ from bodyform.files.refusal import Refusal
 from bodyform.measure.result import Measurements
 
 GENDERS = ("female", "male")
+GENDER_WORDS = {
+    **dict.fromkeys(["female", "f", "woman", "women", "w"], "female"),
+    **dict.fromkeys(["male", "m", "man", "men"], "male"),
+    **dict.fromkeys(["", "n_a", "na", "unknown", "other", "x", "non_binary", "nonbinary", "prefer_not_to_say"]),
+}
 
 
 @dataclass(frozen=True)

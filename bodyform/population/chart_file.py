@@ -12,7 +12,8 @@ from bodyform.files.sheets import write_table
 from bodyform.files.tables import Table, key, read_table
 from bodyform.measure.catalogue import CATALOGUE
 from bodyform.measure.columns import find_columns, parse_column, read_column
-from bodyform.measure.people import GENDER_WORDS, label_of
+from bodyform.measure.people import label_of
+from bodyform.measure.person import GENDER_WORDS
 from bodyform.measure.statistics import limits
 from bodyform.population.chart import TOLERANCE, Chart
 
@@ -89,7 +90,8 @@ def _ends(table: Table, end: int) -> dict[str, np.ndarray]:
     for name, column in find_columns(half).items():
         found[name] = read_column(half, name, column)[0]
         least, greatest = limits(name)
-        for row in np.flatnonzero(~((found[name] > least / 2) & (found[name] < greatest * 1.5))):
+        possible = (found[name] > least / 2) & (found[name] < greatest * 1.5) & (found[name] > least).any()
+        for row in np.flatnonzero(~possible):
             raise Refusal(
                 "bad_chart",
                 f"{table.path}: size {_labels(table)[row]!r} has {table.rows[row][column.index]!r} under "

@@ -26,6 +26,8 @@ METADATA_VERSION: Final = 8  # version 9 writes QoS in a form that Humble does n
 @contextmanager
 def open_bag(path: Path) -> Iterator[Reader]:
     """A bag's folder or one of its storage files, open for reading. A missing or damaged one is refused."""
+    if not path.exists():
+        raise Refusal("bad_bag", f"{path} does not exist. Name the bag's folder, which holds metadata.yaml.")
     try:
         with Reader(path) as reader:
             yield reader

@@ -15,6 +15,7 @@ from bodyform.cli.output import Output
 from bodyform.files.quantities import UNITS
 from bodyform.files.refusal import Refusal
 from bodyform.files.units import parse_quantity
+from bodyform.measure.batch import is_table
 from bodyform.measure.catalogue import CATALOGUE
 from bodyform.measure.columns import parse_column
 from bodyform.measure.person import GENDERS, Refused
@@ -33,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     source.add_argument("--recall", action="store_true", help="take the customer's last fitting from the records")
     source.add_argument("--finish", default="", metavar="ID", help="redo this fitting with typed values or a gender")
     parser.add_argument("--customer", default="", metavar="REF", help="your own reference; better not a name")
-    parser.add_argument("--gender", default="", choices=GENDERS, help="wins over the classifier's")
+    parser.add_argument("--gender", default="", type=inputs.gender, choices=GENDERS, help="wins over the classifier's")
     parser.add_argument("--age", type=float, default=0.0, help="in years, for the record")
     parser.add_argument("--weight", metavar="WEIGHT", help="for the record, such as 70kg or 154lb")
     parser.add_argument("--wait", type=float, default=0.0, help="seconds until --next expires (default: the studio's)")
@@ -67,7 +68,7 @@ def _goal(args: argparse.Namespace) -> Fit.Goal:
     goal.source = Fit.Goal.NEXT if args.next else Fit.Goal.RECALL if args.recall else ""
     files = [Path(text) for text in args.inputs if "=" not in text or Path(text).exists()]
     if files and len(args.inputs) > 1:
-        raise Refusal("bad_goal", f"{files[0]} is taken for a scan. Give one scan alone, or only NAME=VALUE.")
+        raise Refusal("bad_goal", f"{files[0]} is taken for a scan. Give one alone, or only values such as bust=95cm.")
     if files:
         goal.scan, goal.file = _cloud(files[0], args.unit, args.stature), str(files[0].resolve())
     elif len(typed := dict(map(_value, args.inputs))) < len(args.inputs):
@@ -82,6 +83,8 @@ def _cloud(path: Path, unit: str | None, stature: float | None) -> PointCloud2:
     from bodyform.scan.read import read_scan
     from bodyform_nodes.clouds import to_message
 
+    if is_table(path):
+        raise Refusal("not_a_scan", f"{path} is a table, not a scan. Give NAME=VALUE, or give it to `bodyform shape`.")
     scan = read_scan(path)
     if unit or stature:
         from bodyform.measure.scan import measure_scan

@@ -5,6 +5,7 @@ import select
 import sys
 import termios
 
+from bodyform.cli import inputs
 from bodyform.cli.output import Output
 from bodyform.files.units import parse_length
 from bodyform.measure.person import GENDERS, Refused
@@ -20,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("garment", help="its name")
     parser.add_argument("size", help="its size")
     parser.add_argument("population", help="a table of people, as a path inside the studio's data folder")
-    parser.add_argument("--gender", choices=GENDERS, default="", help="whom the garment is for")
+    parser.add_argument("--gender", type=inputs.gender, choices=GENDERS, default="", help="whom the garment is for")
     parser.add_argument("--on", default="", metavar="NAME,…", help="what to match (default: bust, waist and hip girth)")
     parser.add_argument(
         "--tolerance", type=parse_length, default=DEFAULTS.tolerance, help="on each of those (default: 4cm)"
