@@ -28,15 +28,16 @@ FURTHEST = 0.09  # hair stands up to 8 cm off the model
 class Avatar:
     """`vertices` (n, 3) as scanned, in the upright frame. The rest is the evidence for them.
 
-    `offsets` (n,) is how far each lies outside the fit. `seen` (n,) is whether the scan covers the skin round
-    each. `astray` (n,) is the mean distance of the points there that are no part of the skin, and
-    `noise` the scatter of the others.
+    `offsets` (n,) is how far each lies outside the fit. `seen` (n,) is whether the scan covers the skin round each, and
+    `density` (n,) its own points as a share of the usual. `astray` (n,) is the mean distance of the points there that
+    are no part of the skin, and `noise` the scatter of the others.
     """
 
     vertices: np.ndarray
     fit: Fit
     offsets: np.ndarray
     seen: np.ndarray
+    density: np.ndarray
     astray: np.ndarray
     noise: float
 
@@ -160,7 +161,9 @@ def refine(fit: Fit, points: np.ndarray) -> tuple[Avatar, np.ndarray]:
     near = apart < 0.005 + 3 * noise
     on_skin, off_skin = found.gather(near), found.gather(apart * (~near & (apart < FURTHEST)))
     usual = load_model().areas * on_skin.sum() / load_model().areas.sum()
+    density = on_skin / (usual + 1e-9)
+    density /= np.median(density[usual > usual.mean()]) + 1e-9  # a mesh's own vertices crowd into the face and hands
     on_skin, off_skin, usual = (blur() @ (blur() @ np.c_[on_skin, off_skin, usual])).T
     skin = (vertices + offsets[:, None] * directions).astype(float)
-    avatar = Avatar(skin, fit, offsets, on_skin > SEEN * usual, off_skin / np.maximum(on_skin, usual), noise)
+    avatar = Avatar(skin, fit, offsets, on_skin > SEEN * usual, density, off_skin / np.maximum(on_skin, usual), noise)
     return avatar, points.compress(apart < FURTHEST, axis=0)

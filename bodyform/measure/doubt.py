@@ -17,6 +17,7 @@ from bodyform.measure.surface import combined
 BARE_MISFIT = 0.0055  # the scan of a bare body lies, on the whole, this near the fit
 PER_METRE_MISFIT = 12  # beyond that
 REAL_MISFIT = 0.003  # how far a typical real person lies from the fit, at which the catalogue's errors hold
+BLIND = 0.2  # of the usual density of points
 NOISE_SHARE = 0.12
 HOPELESS = 3  # times the limit of doubt: such a value is left out
 
@@ -31,9 +32,11 @@ SKIRT = "a skirt, a dress or a coat hides the body there; wear close-fitting clo
 def judged(entry: Entry, readings: list[Reading], evidence: Evidence, limit: float) -> Measurement:
     """The measurement with its uncertainty and standing. Raises Refusal with the reason to leave it out."""
     sides = np.array([evidence.skin.take(beside, axis=1) @ weights for beside, weights in map(_support, readings)])
-    skirted, unseen, covered = (sides.sum(axis=0) / len(sides)).tolist()
+    skirted, density, unseen, covered = (sides.sum(axis=0) / len(sides)).tolist()
     if skirted > 0.2:
         raise Refusal("unsupported", SKIRT)
+    if entry.rule == "girth" and density < BLIND:  # a narrow gap, but all the way round
+        raise Refusal("unsupported", UNSEEN)
     # The limit is a length, so a value in another unit is judged as a tape half way round the body would be.
     gain = readings[0].gain if entry.unit == "m" else np.pi
     faults = {

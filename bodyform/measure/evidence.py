@@ -28,8 +28,8 @@ LOST_ARM_REACH = 0.15
 class Evidence:
     """Each length is how far something may be out, in metres, 19 times in 20.
 
-    The rows of `skin` (3, n) say whether cloth hides each vertex, and how far it may be out for being unseen and for
-    being covered. `navel` and `waist` are how far those girths may be out for lying at the wrong level.
+    The rows of `skin` (4, n) say whether cloth hides each vertex, how densely it was scanned, and how far it may be out
+    for being unseen and for being covered. `navel` and `waist` are how far those girths may be out for their level.
     """
 
     skin: np.ndarray
@@ -47,7 +47,7 @@ def weigh(found: Found, skin: Skin, clothed: np.ndarray) -> Evidence:
     unseen = PER_METRE_UNSEEN * gap * np.maximum(1, gap / WIDE_GAP)
     soles = vertices[:, 2] < 0.03
     return Evidence(
-        np.array([clothed, unseen, covered]),
+        np.array([clothed, avatar.density, unseen, covered]),
         floor=0 if found.floor_seen else float(gap[soles].min() + covered[soles].mean()),
         navel=found.navel.doubt * skin.profile.steepness(found.navel.level),
         waist=_narrower_beneath(skin, covered),

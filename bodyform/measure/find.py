@@ -183,7 +183,7 @@ def _settle(scan: Scan, sighting: _Sighting) -> Found:
 def _navel(scan: Scan, avatar: Avatar, placement: np.ndarray) -> Navel:
     fitted, turn, origin = avatar.vertices[load_model().landmarks["navel"]], placement[:3, :3], placement[:3, 3]
     belly = points_near(scan, turn @ fitted + origin, float(np.linalg.norm(turn @ PATCH)), NAVEL_POINTS)
-    return find_navel((belly - origin) @ np.linalg.inv(turn).T, fitted)
+    return find_navel((belly - origin) @ np.linalg.inv(turn).T, fitted, avatar.misfit)
 
 
 def _scaled(found: Found, stature: float) -> Found:

@@ -9,7 +9,8 @@ from bodyform.body.match import thinned, typical
 PATCH = (0.05, 0.03, 0.05)  # how far the belly is looked at, each way from the fit's navel
 FEWEST_POINTS, MOST_POINTS = 30, 600
 WIDTH = 0.008  # of a dimple, as a Gaussian's
-SPREAD = np.array([0.004, 0.008])  # of the navel about the fit's, sideways and in height
+SIDEWAYS, HEIGHT = 0.004, 0.008  # standard deviations of the navel about the fit's
+CLOSE_MISFIT = 0.0015  # beyond which the second grows
 CANDIDATES = np.arange(-2, 3) * 0.003, np.arange(-18, 19) * 0.002
 MOST_ODDS = 15  # log odds. No dimple is quite a Gaussian, so more points cannot place it ever more finely.
 SMOOTHEST = 0.0005  # a mesh has no noise, but its facets count as some
@@ -24,12 +25,12 @@ class Navel:
     doubt: float
 
 
-def find_navel(points: np.ndarray, fitted: np.ndarray) -> Navel:
+def find_navel(points: np.ndarray, fitted: np.ndarray, misfit: float) -> Navel:
     """The expected level, given upright points (n, 3) and the fit's own navel. With no dimple, it is the fit's."""
     around = points - fitted
     x, y, z = thinned(around[(np.abs(around) < PATCH).all(axis=1)], MOST_POINTS).T.astype(float)
     aside, above = CANDIDATES
-    odds = -np.add.outer((aside / SPREAD[0]) ** 2, (above / SPREAD[1]) ** 2) / 2
+    odds = -np.add.outer((aside / SIDEWAYS) ** 2, (above / HEIGHT) ** 2 / max(misfit / CLOSE_MISFIT, 1)) / 2
     if len(x) >= FEWEST_POINTS:
         odds += _dimple_odds(x, y, z)
     chances = np.exp(odds).sum(axis=0)
