@@ -17,6 +17,7 @@ PATCH = 0.045  # the skin is compared with the scan in patches this wide
 INDEPENDENT_READINGS = 600
 REACHES = (0.06, 0.04, 0.025, 0.015)  # how far each rough step looks for its points
 MOST_ROUGH_STEPS = 16
+LEAST_ERROR = 0.002  # trusting the skin any closer lets its bulges slide the landmarks
 OFF_GENDER = 0.05  # variance left to a shape in the directions that its gender lacks
 SETTLED = 0.005
 EXPLAINED = 0.025  # a point this far from the skin is a quarter explained
@@ -196,5 +197,5 @@ def closer(fit: Fit, found: Match) -> Fit:
     """Improve a fit, given the match of a cloud to its skin's own triangles."""
     trusted = trust(found.heights, 0.004 + 4 * max(typical(found.heights), 0.001))
     weights, pulls = (np.bincount(_patches().of, found.gather(v)) for v in (trusted, trusted * found.heights))
-    error = max(typical(pulls[weights > 1] / weights[weights > 1]), 0.001)
+    error = max(typical(pulls[weights > 1] / weights[weights > 1]), LEAST_ERROR)
     return _Posed(fit).step(weights, pulls, error, min(_priors()[1], key=lambda prior: prior.distance(fit.shape)))
