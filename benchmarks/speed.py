@@ -13,7 +13,7 @@ from contextlib import redirect_stdout
 from timings.rows import HEADER
 from watched import scratch_folder
 
-SECTIONS = ("measuring", "reading", "studio", "driver", "tables", "records")
+SECTIONS = ("measuring", "reading", "studio", "driver", "long_jobs", "tables", "records")
 
 
 def main():
@@ -24,7 +24,7 @@ def main():
         parser.error(f"there is no section {min(unknown)}")
     missed, out = 0, sys.stdout
     for section in sections:
-        print(f"## {section.capitalize()}\n\n{HEADER}")
+        print(f"## {section.capitalize().replace('_', ' ')}\n\n{HEADER}")
         with scratch_folder() as folder, redirect_stdout(io.StringIO()):  # the nodes' logs
             for row in importlib.import_module(f"timings.{section}").rows(folder):
                 print(row, file=out, flush=True)

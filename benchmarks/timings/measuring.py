@@ -36,6 +36,10 @@ def rows(folder):
         seconds, memory = cold(*BODYFORM, "measure", paths[0], rounds=3)
         yield Row(f"{points:,} points, `bodyform measure`", seconds, "`import open3d`", importing, share=1)
     yield Row("Its peak memory", memory, "the file", large[0].stat().st_size / 1e9, most=1.5, unit="GB")
+    plain = cold(*BODYFORM, "measure", usual[0], rounds=3)[0]
+    for option in ("--avatar", "--report"):
+        seconds = cold(*BODYFORM, "measure", usual[0], option, folder / "out", rounds=3)[0]
+        yield Row(f"`bodyform measure {option}`", seconds, "without", plain)
 
     (scans := folder / "scans").mkdir()
     for number in range(FOLDER):

@@ -48,6 +48,7 @@ def rows(folder):
         fit = Fitter(watcher, line)
         for points in POINTS:
             yield fit.row(f"A cloud of {points:,} points, to the serial line", points)
+        yield Row("Of which the sender's own `publish`", fit.publishing)
         with busy_clusterer(folder):
             yield fit.row(f"{usual:,} points, beside a busy clusterer", usual)
         yield from typed_rows(watcher.studio)
@@ -89,7 +90,9 @@ class Fitter:
         cloud = self._watcher.cloud(scan)
         self._aimed.clear()
         began = time.perf_counter()
-        outcome = self._watcher.outcome(self._watcher.send(cloud))
+        id = self._watcher.send(cloud)
+        self.publishing = time.perf_counter() - began
+        outcome = self._watcher.outcome(id)
         assert outcome.done, outcome.message
         return self._aimed[0] - began, alone
 
