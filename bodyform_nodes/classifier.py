@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from rclpy.node import Node
 
-from bodyform.body.model import load_model
+from bodyform.body.model import gender_shapes
 from bodyform.classify.classifier import classify, load_classifier
 from bodyform.classify.methods import METHODS
 from bodyform.files.refusal import Refusal
@@ -34,7 +34,7 @@ class Classifier(Node):
         super().__init__("classifier")
         self._method = declare(self, "method", "svm", "The classifier.", choices=list(METHODS))
         self._model = load_classifier(declare_path(self, "model", "From `bodyform train`. Empty: the shipped model."))
-        average = typed({"stature": 1.7}), None, self._method, self._model, load_model().gender_means[0]
+        average = typed({"stature": 1.7}), None, self._method, self._model, gender_shapes()[0][0]
         classify(*average)  # so that the first fitting is as quick as the rest
         self._pairs: dict[tuple[str, int, int], _Pair] = {}
         self._classifications = self.create_publisher(Classification, "classification", qos.EVENTS)

@@ -2,7 +2,7 @@
 
 from collections import deque
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from operator import is_
 from typing import Any
 
@@ -23,7 +23,7 @@ class Visualizer(Node):
 
     def __init__(self) -> None:
         super().__init__("visualizer")
-        self._mannequins = list(parameters.fleet(self).mannequins)
+        self._fleet = parameters.fleet_file(self)
         self._heard: dict[str, Shown] = {}
         self._ended: deque[str] = deque(maxlen=qos.LONGEST_QUEUE)
         self._id = self._drawn_id = ""
@@ -37,11 +37,19 @@ class Visualizer(Node):
         for kind, topic in ((msg.Classification, "classification"), (msg.Shape, "shape")):
             self.create_subscription(kind, topic, partial(self._on_stage, topic), qos.EVENTS)
         self.create_subscription(msg.Fitting, "fitting", self._on_fitting, qos.FITTINGS)
-        for name in self._mannequins:
+        self.create_timer(FRAME_TIME, self._draw)
+
+    @cached_property
+    def _mannequins(self) -> list[str]:
+        """Their topics are latched, so a studio that nobody watches need not read the fleet or hear the covers."""
+        from bodyform.mannequin.fleet import load_fleet
+
+        names = list(load_fleet(self._fleet).mannequins)
+        for name in names:
             for kind, topic in ((msg.Cover, "cover"), (msg.MannequinState, "state")):
                 keep = partial(self._keep, (name, topic))
                 self.create_subscription(kind, f"mannequins/{name}/{topic}", keep, qos.LATCHED)
-        self.create_timer(FRAME_TIME, self._draw)
+        return names
 
     def _keep(self, key: tuple[str, str], message: Any) -> None:
         self._latest[key] = message

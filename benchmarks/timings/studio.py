@@ -20,7 +20,7 @@ from bodyform_nodes import messages
 from timings.inputs import POINTS, booth_scan, write_people
 from timings.rows import BODYFORM, Row, cold, timed
 
-ROUNDS, IDLE_SECONDS = 3, 5
+ROUNDS, IDLE_SECONDS = 5, 5
 EMPTY_NODE = "import numpy, {}, rclpy; rclpy.init(); n = rclpy.create_node('empty'); print(flush=True); rclpy.spin(n)"
 SCIPY = ("scipy", "scipy.linalg")  # the bare name loads none of its algorithms
 JITTER = 0.02  # seconds by which equal fittings differ

@@ -115,6 +115,13 @@ def carried(maps: np.ndarray, unposed: np.ndarray) -> np.ndarray:
 
 
 @cache
+def gender_shapes() -> tuple[np.ndarray, np.ndarray]:
+    """The model's `gender_means` and `gender_covariances`, for a process that needs no more of it."""
+    arrays = read_npz(MODEL_FILE, *FORMAT, "gender_means", "gender_covariances")
+    return arrays["gender_means"], arrays["gender_covariances"]
+
+
+@cache
 def load_model() -> BodyModel:
     arrays = read_npz(MODEL_FILE, *FORMAT)
     landmarks = dict(zip(arrays.pop("landmark_names").tolist(), arrays.pop("landmark_vertices").tolist(), strict=True))

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from bodyform.body.model import load_model
+from bodyform.body.model import gender_shapes
 from bodyform.classify.methods import METHODS, Method
 from bodyform.files.refusal import Refusal
 from bodyform.files.versioned import read_json, write_json
@@ -150,9 +150,8 @@ def _shipped() -> Classifier:
 
 def _male_odds(shape: np.ndarray) -> float:
     """The log odds that a fitted shape adds."""
-    model = load_model()
-    women, men = model.gender_means
-    axis = np.linalg.solve(model.gender_covariances.mean(axis=0) + 0.1 * np.eye(len(men)), men - women)
+    (women, men), covariances = gender_shapes()
+    axis = np.linalg.solve(covariances.mean(axis=0) + 0.1 * np.eye(len(men)), men - women)
     place = (2 * shape - women - men) @ axis / ((men - women) @ axis)
     return float(SHAPE_SLOPE * (place - SHAPE_MIDDLE))
 

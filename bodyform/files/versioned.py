@@ -53,10 +53,11 @@ def read_json(path: Path, kind: str, version: int) -> dict[str, Any]:
         return checked(json.loads(path.read_bytes()), path, kind, version)
 
 
-def read_npz(path: Path, kind: str, version: int) -> dict[str, Any]:
-    """The arrays that `write_npz` stored. Another format or a newer version is refused."""
+def read_npz(path: Path, kind: str, version: int, *only: str) -> dict[str, Any]:
+    """The arrays that `write_npz` stored, or `only` some. Another format or a newer version is refused."""
     with _parsing(path, kind), np.load(path, allow_pickle=False) as archive:
-        return checked(dict(archive), path, kind, version)
+        names = ("format", "version", *only) if only else archive.files
+        return checked({name: archive[name] for name in names}, path, kind, version)
 
 
 def checked(content: object, path: Path, kind: str, version: int) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from bodyform.files.versioned import read_json, write_json
 FORMAT = ("driver_state", 1)
 
 
-class Holds(BaseModel, frozen=True):
+class Holds(BaseModel, frozen=True, defer_build=True):
     """Whatever keeps a mannequin still, by its id. A reservation is a holder and a purpose."""
 
     stopped: bool
