@@ -35,6 +35,7 @@ class Measurer(Node):
         """Measure the average body, so that the first fitting is as quick as the rest."""
         model = load_model()
         measure_scan(Scan(model.surface(model.gender_means[0]), model.faces))
+        qos.keep_room_for_a_cloud()
 
     def _start_once_heard(self) -> None:
         """A scanner sends once it has a subscriber, and that scan's measurements must not fall into silence."""

@@ -10,6 +10,7 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 from bodyform_nodes.launch_file import folders
 
 LONGEST_QUEUE = 100
+USUAL_CLOUD = 14_000_000  # bytes: a million points, and a little more
 LAST_WORDS = 1.0  # seconds
 
 # Whatever leads to motion is volatile, or a restarted node would act on the last customer again.
@@ -23,6 +24,12 @@ def tune_transport() -> None:
     if "FASTRTPS_DEFAULT_PROFILES_FILE" not in os.environ:
         os.environ["FASTRTPS_DEFAULT_PROFILES_FILE"] = str(folders()[0] / "config" / "fastdds.xml")
         os.environ["RMW_FASTRTPS_USE_QOS_FROM_XML"] = "1"
+
+
+def keep_room_for_a_cloud() -> None:
+    """Touch the memory that the middleware's copies of a first cloud will need, so that it is as quick as the rest."""
+    copies = [bytearray(USUAL_CLOUD) for _ in range(3)]
+    copies.clear()
 
 
 def flush(*publishers: Publisher) -> None:

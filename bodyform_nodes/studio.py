@@ -52,6 +52,7 @@ class Studio(Node):
         for name in self._fleet.mannequins:
             self._hear(msg.MoveOutcome, f"mannequins/{name}/outcome", partial(self._take_answer, desk.MOVING))
             self._hear(msg.MannequinState, f"mannequins/{name}/state", self._take_state, qos.LATCHED)
+        qos.keep_room_for_a_cloud()
 
     def destroy_node(self) -> None:
         with self._outcomes.lock:

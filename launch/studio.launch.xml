@@ -9,9 +9,9 @@
 
   <!-- `not-equals x$(var name) x` asks whether an argument is set: to the parser, '' is no empty text. -->
   <set_env name="ROS_AUTOMATIC_DISCOVERY_RANGE" value="$(var discovery)"/>
-  <!-- A cloud gets huge pages, which fill twice as fast, and they all go back to the system once it is measured. -->
-  <set_env name="GLIBC_TUNABLES"
-           value="glibc.malloc.hugetlb=1:glibc.malloc.mmap_threshold=2097152:glibc.malloc.trim_threshold=8388608"/>
+  <!-- Fresh memory takes longer to fill than a cloud takes to cross. So: huge pages, and one heap that holds clouds of
+       up to 32 MB and keeps room for them. See `keep_room_for_a_cloud` in bodyform_nodes/qos.py. -->
+  <set_env name="GLIBC_TUNABLES" value="glibc.malloc.hugetlb=1:glibc.malloc.arena_max=1:glibc.malloc.mmap_threshold=33554432:glibc.malloc.trim_threshold=67108864"/>
   <push_ros_namespace namespace="$(var namespace)" if="$(not-equals x$(var namespace) x)"/>
   <set_parameters_from_file filename="$(var params)"/>
   <set_parameter name="fleet" value="$(var fleet)" if="$(not-equals x$(var fleet) x)"/>
