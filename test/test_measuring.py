@@ -217,6 +217,13 @@ def test_a_navel_that_does_not_show_puts_its_girth_in_doubt_where_the_body_taper
     assert "bare the navel" in girth.reason
 
 
+def test_the_neck_tape_does_not_spread_onto_the_shoulders_of_a_stooping_person():
+    rng = np.random.default_rng((7, 13))
+    figure = random_figure(rng, stature=rng.uniform(1.45, 2.05))
+    necks = [standing(figure, random_pose(rng, figure, arms)).truth["neck_girth"] for arms in (20, 40, 65, 90)]
+    assert np.ptp(necks) < 0.025
+
+
 def test_scatter_like_that_of_creased_cloth_puts_the_girths_in_doubt(cloud):
     creased = cloud + np.random.default_rng(0).normal(0, 0.009, cloud.shape)
     measurements = measure_scan(Scan(creased)).measurements

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from bodyform.body.mesh import vertex_normals
+from bodyform.body.mesh import unit, vertex_normals
 from bodyform.body.model import load_model
 from bodyform.body.skeleton import JOINT, SIDES
 from bodyform.files.refusal import Refusal
@@ -15,6 +15,8 @@ from bodyform.measure.tape import UP, arc, cut, hull, outlines
 from bodyform.scan.planes import across
 
 CHIN = 0.012  # further forward than this of the throat
+COLLARBONE = 0.002  # further out than this of the side of the neck
+NECK_RISES, FLARED = np.linspace(0, 0.012, 5), 1.05  # on a short neck, the tape rises clear of the shoulders
 MIDLINE = 0.0005
 THIGH_BELOW_CROTCH = 0.02
 # Ring: the limb, the bone's two joints, the stretch searched as shares of the bone, and the girth that wins there.
@@ -49,11 +51,12 @@ def regions() -> dict[str, np.ndarray]:
     model = load_model()
     x, y, z = model.mean.T
     mark = {name: z[vertex] for name, vertex in model.landmarks.items()}
+    throat, side_neck = x[model.landmarks["throat"]], y[model.landmarks["left_side_neck"]]
     found = {
         "trunk": ~model.arms & (z > mark["crotch"] - 0.1) & (z < mark["notch"]),
         "shoulders": ~model.held_by("head") & (z > mark["left_bust_point"]),
         "head": model.head,
-        "neck": (z > mark["notch"]) & (x < model.mean[model.landmarks["throat"], 0] + CHIN),
+        "neck": (z > mark["notch"]) & (x < throat + CHIN) & (np.abs(y) < side_neck + COLLARBONE),
         "midline": (np.abs(y) < MIDLINE) & (z < mark["back_of_neck"]),
     }
     for side, out in zip(SIDES, (1, -1), strict=True):
@@ -123,7 +126,9 @@ class Skin:
             return _edges("head"), self.point("brow").points[0], UP
         if name == "neck":
             throat, back = (self.point(mark).points[0] for mark in ("throat", "back_of_neck"))
-            return _edges("neck"), throat, np.array([back[2] - throat[2], 0, throat[0] - back[0]])
+            axis = unit(np.array([[back[2] - throat[2]], [0], [throat[0] - back[0]]]))[:, 0]
+            girths = self._girths(_edges("neck"), throat, axis, NECK_RISES)
+            return _edges("neck"), throat + NECK_RISES[np.argmax(girths < FLARED * girths.min())] * axis, axis
         if side not in SIDES:
             return _edges("trunk"), self.levels[name] * UP, UP
         if ring == "thigh":
@@ -138,10 +143,13 @@ class Skin:
             return edges, self._joints[JOINT[name]], bone
         if best is None:
             return edges, start + stretch[0] * bone, bone
-        frame = np.concatenate([across(bone), (bone / (bone @ bone))[:, None]], axis=1)
         shares = np.linspace(*stretch, 10)
-        girths = outlines((frame.T @ self.vertices.T).T, edges, shares + start @ frame[:, 2]).sum(axis=0)
-        return edges, start + shares[best(girths)] * bone, bone
+        return edges, start + shares[best(self._girths(edges, start, bone, shares))] * bone, bone
+
+    def _girths(self, edges: np.ndarray, start: np.ndarray, bone: np.ndarray, shares: np.ndarray) -> np.ndarray:
+        """In proportion to the girths square to a bone, at evenly rising shares of it."""
+        frame = np.concatenate([across(bone), (bone / (bone @ bone))[:, None]], axis=1)
+        return np.asarray(outlines((frame.T @ self.vertices.T).T, edges, shares + start @ frame[:, 2]).sum(axis=0))
 
     def point(self, name: str) -> Line:
         """A landmark, the `crown`, or a ring's `_front`, `_back` or `_side`, such as `left_waist_side`."""
