@@ -178,12 +178,13 @@ def test_a_bad_stance_or_partial_scan_gives_only_what_can_be_trusted(stance, tru
         ("arms_folded", (21, 17)),
         ("hands_on_hips", (0, 6)),
         ("black_briefs", (215, 13)),
+        ("front_half", (302, 2)),
         ("no_feet", (21, 10)),
     ],
 )
 def test_scans_that_mislead_the_fit_give_no_wrong_girth(stance, seed):
-    """Flat cloth passes for a wall and a hem for the crotch, hands move the waist, a gap hides the hips, and
-    cut shins tip the vertical.
+    """Flat cloth passes for a wall and a hem for the crotch, hands move the waist, gaps hide the hips or the back,
+    and cut shins tip the vertical.
     """
     scan, truth = STANCES[stance](np.random.default_rng(seed))
     sound = measure_scan(scan).measurements.sound

@@ -15,6 +15,7 @@ from bodyform.measure.skin import Skin
 # Set so that 19 values in 20 lie within their uncertainty in benchmarks/accuracy.py and benchmarks/stances.py.
 PER_METRE_UNSEEN = 0.2  # error of hidden skin, for each metre from the nearest that was seen
 WIDE_GAP = 0.08  # beyond this, that error grows faster than the distance
+MUCH_UNSEEN = 0.17  # and beyond this share of the whole skin, as the fit then has less to go on
 BARE_OFFSET = 0.01  # bare skin lies this near the fit
 LUMP, LOW_LUMP = 0.045, 0.03  # a hand or a bag: more than a bra adds, and where no bra is
 TOUCHING = 0.04
@@ -44,7 +45,8 @@ def weigh(found: Found, skin: Skin, clothed: np.ndarray) -> Evidence:
     avatar = found.avatar
     vertices, lost = avatar.vertices.astype(np.float32, order="C"), _lost_forearms(avatar)
     gap, covered = _gaps(avatar, vertices, lost), _covering(avatar, vertices, lost)
-    unseen = PER_METRE_UNSEEN * gap * np.maximum(1, gap / WIDE_GAP)
+    blindness = max(1, np.average(~avatar.seen, weights=load_model().areas) / MUCH_UNSEEN)
+    unseen = PER_METRE_UNSEEN * blindness * gap * np.maximum(1, gap / WIDE_GAP)
     soles = vertices[:, 2] < 0.03
     return Evidence(
         np.array([clothed, avatar.density, unseen, covered]),
