@@ -53,7 +53,7 @@ class Killer:
         checks = {
             "it has several outcomes": len(watcher.outcomes(id)) == 1,
             "its record is missing, or says otherwise": record.code == fitting.code if record else not fitting.done,
-            "a command was repeated": len(watcher.commanded()) - commands <= len(asked) + 1 <= 2,
+            "a command was repeated": len(watcher.commanded()) - commands == len(asked) + 1 <= 2,
             f"{moved} moved unasked": set(moved) <= set(asked),
             f"the next fitting failed: {following.message}": following.done,
         }

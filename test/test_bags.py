@@ -238,8 +238,9 @@ def test_a_missing_or_truncated_bag_is_refused_by_name(tmp_path, storage):
     bag = foreign_bag(tmp_path / "bag", storage, {"/scan": nobody(Time())})
     (file,) = bag.glob("bag.*")
     file.write_bytes(file.read_bytes()[:700])
-    for path in (bag, tmp_path, tmp_path / "none"):
-        with pytest.raises(Refusal, match=f"{path} (cannot be read as a bag|does not exist)"), open_bag(path):
+    unreadable = "cannot be read as a bag"
+    for path, cause in ((bag, unreadable), (tmp_path, unreadable), (tmp_path / "none", "does not exist")):
+        with pytest.raises(Refusal, match=f"{path} {cause}"), open_bag(path):
             pass
 
 

@@ -19,6 +19,10 @@ from bodyform_nodes.launch_file import Process, folders, read_launch
 from bodyform_nodes.launching import launched
 
 NODES = {"scanner", "measurer", "classifier", "interpolator", "actuator_driver", "simulator", "studio", "visualizer"}
+TUNABLES = (
+    "glibc.malloc.hugetlb=1:glibc.malloc.arena_max=1:"
+    "glibc.malloc.mmap_threshold=33554432:glibc.malloc.trim_threshold=67108864"
+)
 
 
 def python(name, code, **options):
@@ -29,7 +33,7 @@ def test_the_studio_stays_on_this_host_and_restarts_every_node():
     processes = read_launch("studio.launch.xml", {})
     assert {process.name for process in processes} == NODES
     for process in processes:
-        assert process.environment["ROS_AUTOMATIC_DISCOVERY_RANGE"] == "LOCALHOST"
+        assert process.environment == {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST", "GLIBC_TUNABLES": TUNABLES}
         assert process.respawn_delay is not None
 
 

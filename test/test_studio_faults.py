@@ -121,6 +121,7 @@ def test_two_studios_do_not_hear_each_other(studio, watcher, scan):
     ("node", "moment", "codes"),
     [
         ("measurer", MOMENTS[0], {""}),
+        ("classifier", MOMENTS[0], {""}),
         ("interpolator", MOMENTS[0], {""}),
         ("studio", MOMENTS[0], {"interrupted"}),
         ("studio", MOMENTS[1], {"interrupted", ""}),
