@@ -12,7 +12,8 @@ from bodyform.measure.skin import Line, Skin, joined
 from bodyform.measure.tape import length
 
 DENSITY = 1010.0  # kg/m³ of a standing adult, the air in the lungs included
-LANDMARK_RINGS = ("bust", "high_hip")  # the others are placed by the girth itself, or where it is flat
+# The navel has a doubt of its own. The other rings are placed by the girth itself, or where it is flat.
+LANDMARK_RINGS = ("bust", "high_hip")
 SKIN_AREA = 1.9  # m², typical
 
 
@@ -43,7 +44,7 @@ def _under(point: Line, z: float = 0.0) -> Line:
 
 def height(skin: Skin, place: str) -> Reading:
     """Of a landmark, or of a ring where it stands out in front."""
-    if place == "crown" or (place in load_model().landmarks and place not in skin.levels):
+    if place == "crown" or (place in load_model().landmarks and place != "navel"):  # a scan may move the navel's ring
         top = skin.point(place)
     else:
         ring = skin.ring(place)

@@ -30,7 +30,7 @@ def export_records(path: Path, records: Iterable[Record]) -> None:
         return [*facts, when(record), record.size, record.size_label, *values]
 
     header = [*FACTS, "time", "classified_as", "size", *(f"{name}_{unit}" for name, unit in units.items())]
-    if path.is_file() and path.stat().st_size and not _is_export(path):
+    if path.is_file() and not _is_export(path):
         raise Refusal(
             "exists", f"{path} holds something other than an earlier export. Name another file, or delete it."
         )
