@@ -102,13 +102,13 @@ def _priors() -> tuple[_Prior, list[_Prior]]:
 class _Posed:
     """The patches of a fit, and the step that best moves them along given normals."""
 
-    def __init__(self, fit: Fit) -> None:
+    def __init__(self, fit: Fit, normals: np.ndarray | None = None) -> None:
         patches = _patches()
         self.fit, self.bones = fit, fit.bones
         self.maps = blend(patches.skinning, self.bones)
         offsets = patches.components.reshape(-1, len(fit.shape)) @ fit.shape.astype(np.float32)
         self.points = np.ascontiguousarray(carried(self.maps, patches.mean + offsets.reshape(-1, 3)))
-        self.normals = unit(np.einsum("ijn,jn->in", self.maps[:, :3], patches.normals))
+        self.normals = unit(np.einsum("ijn,jn->in", self.maps[:, :3], patches.normals)) if normals is None else normals
 
     def _jacobian(self) -> np.ndarray:
         """How each patch moves along its normal with the shape, the pose and the shift: (unknowns, patches)."""
@@ -196,6 +196,7 @@ def rough_fit(points: np.ndarray) -> tuple[Fit, float]:
 def closer(fit: Fit, found: Match) -> Fit:
     """Improve a fit, given the match of a cloud to its skin's own triangles."""
     trusted = trust(found.heights, 0.004 + 4 * max(typical(found.heights), 0.001))
-    weights, pulls = (np.bincount(_patches().of, found.gather(v)) for v in (trusted, trusted * found.heights))
+    patch, count = _patches().of.take(found.vertices[0]), len(_patches().areas)
+    weights, pulls, *facing = (np.bincount(patch, trusted * v, count) for v in (1, found.heights, *found.normals))
     error = max(typical(pulls[weights > 1] / weights[weights > 1]), LEAST_ERROR)
-    return _Posed(fit).step(weights, pulls, error, min(_priors()[1], key=lambda prior: prior.distance(fit.shape)))
+    return _Posed(fit, (facing / (weights + 1e-9)).astype(np.float32)).step(weights, pulls, error, min(_priors()[1], key=lambda prior: prior.distance(fit.shape)))

@@ -12,9 +12,10 @@ from bodyform.body.model import load_model
 
 @dataclass(frozen=True)
 class Match:
-    """For each point: its face's vertices (3, n), its share of each (3, n), and how far it lies outside the skin."""
+    """For each point: its face's vertices and normal (3, n), its share of each vertex, and its height above the skin."""
 
     vertices: np.ndarray
+    normals: np.ndarray
     shares: np.ndarray
     heights: np.ndarray
 
@@ -70,7 +71,7 @@ def match(vertices: np.ndarray, points: np.ndarray) -> Match:
     shares /= shares.sum(axis=0)
     # Far from the skin, the nearest face's plane says little of the distance.
     heights = np.copysign(np.maximum(np.abs(heights), distances - 0.03), heights)
-    return Match(faces.T.take(face, axis=1), shares, heights)
+    return Match(faces.T.take(face, axis=1), frames[3:6].take(face, axis=1), shares, heights)
 
 
 def trust(residuals: np.ndarray, scale: float) -> np.ndarray:
