@@ -180,11 +180,16 @@ def test_a_bad_stance_or_partial_scan_gives_only_what_can_be_trusted(stance, tru
         ("black_briefs", (215, 13)),
         ("front_half", (302, 2)),
         ("no_feet", (21, 10)),
+        ("no_shins", (7012, 125)),
+        ("straight_skirt", (7005, 82)),
+        ("no_head", (7014, 159)),
+        ("black_briefs", (7013, 275)),
     ],
 )
 def test_scans_that_mislead_the_fit_give_no_wrong_girth(stance, seed):
     """Flat cloth passes for a wall and a hem for the crotch, hands move the waist, gaps hide the hips or the back,
-    and cut shins tip the vertical.
+    cut shins tip the vertical or hide which way is forward, a flat chest lets the bust slide, and a full one overhangs
+    the under-bust tape.
     """
     scan, truth = STANCES[stance](np.random.default_rng(seed))
     sound = measure_scan(scan).measurements.sound
@@ -216,6 +221,12 @@ def test_a_navel_that_does_not_show_puts_its_girth_in_doubt_where_the_body_taper
     girth = measure_scan(Scan(points[np.linalg.norm(points - navel, axis=1) > 0.03])).measurements.values["navel_girth"]
     assert girth.standing == "doubtful"
     assert "bare the navel" in girth.reason
+
+
+def test_a_womans_bust_that_does_not_show_is_in_doubt_where_the_chest_tapers_fast():
+    values = measure_scan(STANCES["legs_together"](np.random.default_rng((7001, 192)))[0]).measurements.values
+    assert "bust points hardly show" in values["underbust_girth"].reason
+    assert values["waist_girth"].standing == "measured"
 
 
 def test_the_neck_tape_does_not_spread_onto_the_shoulders_of_a_stooping_person():

@@ -42,6 +42,12 @@ class Fit:
     def vertices(self) -> np.ndarray:
         return carried(self.maps, load_model().unposed(self.shape))
 
+    @property
+    def female(self) -> bool:
+        """Whether the shape is more like the model's women than its men."""
+        women, men = (prior.distance(self.shape) for prior in _priors()[1])
+        return women < men
+
 
 @dataclass(frozen=True)
 class _Patches:
@@ -194,9 +200,13 @@ def rough_fit(points: np.ndarray) -> tuple[Fit, float]:
 
 
 def closer(fit: Fit, found: Match) -> Fit:
-    """Improve a fit, given the match of a cloud to its skin's own triangles."""
+    """Improve a fit, given the match of a cloud to its skin's own triangles.
+
+    Their normals steer it. The mean body's would take a bulge on a flat chest for a breast, and slide the bust to it.
+    """
     trusted = trust(found.heights, 0.004 + 4 * max(typical(found.heights), 0.001))
     patch, count = _patches().of.take(found.vertices[0]), len(_patches().areas)
     weights, pulls, *facing = (np.bincount(patch, trusted * v, count) for v in (1, found.heights, *found.normals))
     error = max(typical(pulls[weights > 1] / weights[weights > 1]), LEAST_ERROR)
-    return _Posed(fit, (facing / (weights + 1e-9)).astype(np.float32)).step(weights, pulls, error, min(_priors()[1], key=lambda prior: prior.distance(fit.shape)))
+    posed = _Posed(fit, (facing / (weights + 1e-9)).astype(np.float32))
+    return posed.step(weights, pulls, error, _priors()[1][not fit.female])

@@ -12,7 +12,7 @@ from bodyform.body.model import load_model
 
 @dataclass(frozen=True)
 class Match:
-    """For each point: its face's vertices and normal (3, n), its share of each vertex, and its height above the skin."""
+    """For each point: its face's vertices and normal (3, n), its share of each vertex, and its height over the face."""
 
     vertices: np.ndarray
     normals: np.ndarray

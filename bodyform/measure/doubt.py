@@ -26,6 +26,7 @@ COVERED = "the scan is not shaped like bare skin there; tie hair up, wear close-
 VAGUE = "its landmarks cannot be placed within the limit of doubt; raise the limit, or use a tape"
 NO_FLOOR = "the scan shows neither the floor nor the feet; scan the whole body"
 NO_NAVEL = "the navel hardly shows, and the girth changes fast there; bare the navel, or use a tape"
+NO_BUST = "the bust points hardly show, and the girth changes fast there; raise the limit of doubt, or use a tape"
 SKIRT = "a skirt, a dress or a coat hides the body there; wear close-fitting clothes"
 
 
@@ -44,8 +45,8 @@ def judged(entry: Entry, readings: list[Reading], evidence: Evidence, limit: flo
         COVERED: gain * covered + PER_METRE_MISFIT * max(hypot(evidence.misfit, evidence.noise) - BARE_MISFIT, 0),
         NO_FLOOR: evidence.floor * (entry.rule == "height" or "floor" in entry.at),
     }
-    if (entry.rule, entry.at) == ("girth", "navel"):
-        faults[NO_NAVEL] = evidence.navel
+    if entry.rule == "girth" and entry.at in evidence.slips:
+        faults[NO_NAVEL if entry.at == "navel" else NO_BUST] = evidence.slips[entry.at]
     if (entry.rule, entry.at) == ("girth", "waist"):
         faults[COVERED] = max(faults[COVERED], evidence.waist)
     fault = hypot(*faults.values())

@@ -23,6 +23,8 @@ WAIST_SEARCH = 0.08  # above and below the narrowest tape
 # Shares of a forearm. Even against the body, more than the first shows. Beside a lump, less than the second is suspect.
 LOST_ARM, SUSPECT_ARM, IN_THIN_AIR = 0.55, 0.8, 0.15
 LOST_ARM_REACH = 0.15
+# A woman's bust points lie at very different heights, so with less relief than this their level may be out by that.
+FLAT_BUST, FLAT_BUST_SLIP = 0.005, 0.03
 
 
 @dataclass(frozen=True)
@@ -30,12 +32,13 @@ class Evidence:
     """Each length is how far something may be out, in metres, 19 times in 20.
 
     The rows of `skin` (4, n) say whether cloth hides each vertex, how densely it was scanned, and how far it may be out
-    for being unseen and for being covered. `navel` and `waist` are how far those girths may be out for their level.
+    for being unseen and for being covered. `slips` is how far a ring's girth may be out because its level hardly shows,
+    and `waist` how much less that girth may be under whatever covers it.
     """
 
     skin: np.ndarray
     floor: float
-    navel: float
+    slips: dict[str, float]
     waist: float
     noise: float
     misfit: float
@@ -51,11 +54,18 @@ def weigh(found: Found, skin: Skin, clothed: np.ndarray) -> Evidence:
     return Evidence(
         np.array([clothed, avatar.density, unseen, covered]),
         floor=0 if found.floor_seen else float(gap[soles].min() + covered[soles].mean()),
-        navel=found.navel.doubt * skin.profile.steepness(found.navel.level),
+        slips=_slips(found, skin),
         waist=_narrower_beneath(skin, covered),
         noise=avatar.noise,
         misfit=avatar.misfit,
     )
+
+
+def _slips(found: Found, skin: Skin) -> dict[str, float]:
+    flatness = min(max(1 - skin.profile.relief(skin.levels["bust"]) / FLAT_BUST, 0), 1)
+    chest = FLAT_BUST_SLIP * flatness * found.avatar.fit.female
+    slips = {"navel": found.navel.doubt, "bust": chest, "underbust": chest}
+    return {ring: slip * skin.profile.steepness(skin.levels[ring]) for ring, slip in slips.items()}
 
 
 @cache

@@ -26,6 +26,7 @@ ADULT = f"{STATURES[0]:g} to {STATURES[1]:g} m"
 LONGEST_PERSON = 2.8  # with a platform, or the arms raised
 # Of a rough fit: the share of the points that it leaves unexplained.
 CLEAR_FIT, WORST_FIT = 0.13, 0.35
+CLEAR_FACING = 0.105  # with no toes to go by, a body fitted back to front can pass for a clear fit
 # For a body seen whole. A skirt leaves about 11 mm. A barrel may leave as little, but shows no face, hands or feet.
 WORST_MISFIT = 0.016
 MOST_BEND = np.radians(30)
@@ -121,9 +122,9 @@ def _sight(scan: Scan, sample: np.ndarray, scales: Iterable[float]) -> _Sighting
             for stance in stances(thing, scene.planes):
                 fitted = rough_fit(stance.upright(thing))
                 tried.append(_Sighting(centre, scale, scene.planes, stance, len(thing) / len(searched), *fitted))
-                if tried[-1].unexplained < CLEAR_FIT:
+                best = min(tried, key=lambda sighting: sighting.unexplained)
+                if best.unexplained < (CLEAR_FACING if len(tried) % 2 else CLEAR_FIT):
                     break
-            best = min(tried, key=lambda sighting: sighting.unexplained)
             if best.unexplained < WORST_FIT and _upright(best.fit):
                 people.append(best)
         if len(people) > 1:

@@ -8,13 +8,14 @@ from bodyform.measure.tape import outlines
 
 STEP = 0.005
 SLIP = 0.015
+RELIEF_SPAN = 0.04
 ABOVE_CROTCH = 0.01
 # These rules and figures are the ones that agreed best with a commercial scanner's landmarks on real people.
 BUST_SEARCH = 0.03
 CREASE_TO_TAPE, FIT_TO_TAPE = 0.007, 0.003
 LOWEST_WAIST, HIGHEST_HIP = 0.585, 0.54  # shares of stature
 WAIST_BELOW_UNDERBUST = 0.02
-OVERHANG, CLEARANCE = 4.5, 0.002  # a girth that grows faster than this with height is on the breasts, so the tape drops
+OVERHANG, CLEARANCE = 3.5, 0.002  # a girth that grows faster than this with height is on the breasts, so the tape drops
 SHORTEST_PELVIS = 0.055  # share of stature from crotch to hip bones, for legs too long for HIGHEST_HIP
 
 
@@ -31,6 +32,11 @@ class Profile:
         """The most that the girth changes for each metre that a tape near this level slips."""
         below, at, above = np.interp([level - SLIP, level, level + SLIP], self.z, self.girth)
         return float(max(abs(below - at), abs(above - at)) / SLIP)
+
+    def relief(self, level: float) -> float:
+        """How far the front stands out at this level, from the line between the skin above and below."""
+        below, at, above = np.interp([level - RELIEF_SPAN, level, level + RELIEF_SPAN], self.z, self.front)
+        return float(at - (below + above) / 2)
 
 
 def trunk_profile(vertices: np.ndarray, edges: np.ndarray, crotch: float, bust: float) -> Profile:
@@ -62,8 +68,9 @@ def trunk_levels(profile: Profile, stature: float, underbust: float, bust: float
     peak = front - np.maximum(shifted(front, 0.025), shifted(front, -0.025))
     bust_level = centre(peak, bust, BUST_SEARCH + STEP, 0.003)
     underbust += (bust_level - bust) / 2
-    crease = centre(hollow(front), underbust, 0.04, 0.001)
-    knee = centre(hollow(girth), underbust, 0.04, 0.002)
+    below = np.clip((bust_level - z) / STEP - 0.5, 0, 1)  # the armpits make a hollow too
+    crease = centre(below * hollow(front), underbust, 0.04, 0.001)
+    knee = centre(below * hollow(girth), underbust, 0.04, 0.002)
     underbust = (crease - CREASE_TO_TAPE + knee + underbust - FIT_TO_TAPE) / 3
     underbust = extreme(OVERHANG * z - shifted(girth, CLEARANCE), underbust - BUST_SEARCH, underbust)
 

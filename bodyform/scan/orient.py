@@ -30,7 +30,7 @@ class Stance:
 
 
 def stances(body: np.ndarray, planes: list[Plane]) -> Iterator[Stance]:
-    """Every way that these points (n, 3), in metres, might be standing, the likeliest first."""
+    """Every way that these points (n, 3), in metres, might be standing, the likeliest first, in pairs back to back."""
     axes = principal_axes(body)[1]
     # With the arms straight out, the span can be the longer axis.
     ups = [sign * axes[:, axis].astype(float) for axis in (2, 1) for sign in (1, -1)]
