@@ -9,10 +9,10 @@ from bodyform.body.match import thinned, typical
 PATCH = (0.05, 0.03, 0.05)  # how far the belly is looked at, each way from the fit's navel
 FEWEST_POINTS, MOST_POINTS = 30, 600
 WIDTH = 0.008  # of a dimple, as a Gaussian's
-SIDEWAYS, HEIGHT = 0.004, 0.006  # standard deviations of the navel about the fit's
+SIDEWAYS, HEIGHT = 0.004, 0.008  # standard deviations of the navel about the fit's
 CLOSE_MISFIT = 0.0015  # beyond which the second grows
 CANDIDATES = np.arange(-2, 3) * 0.003, np.arange(-18, 19) * 0.002
-RIPPLE = 0.001  # skin has dents this deep anyway, so more points cannot place a shallow dimple ever more finely
+MOST_ODDS = 15  # log odds. No dimple is quite a Gaussian, so more points cannot place it ever more finely.
 SMOOTHEST = 0.0005  # a mesh has no noise, but its facets count as some
 VAGUEST_CENTRE = 0.003  # a dimple's deepest point against the navel's middle
 
@@ -33,7 +33,7 @@ def find_navel(points: np.ndarray, fitted: np.ndarray, misfit: float) -> Navel:
     odds = -np.add.outer((aside / SIDEWAYS) ** 2, (above / HEIGHT) ** 2 / max(misfit / CLOSE_MISFIT, 1)) / 2
     if len(x) >= FEWEST_POINTS:
         odds += _dimple_odds(x, y, z)
-    chances = np.exp(odds - odds.max()).sum(axis=0)
+    chances = np.exp(odds).sum(axis=0)
     rise = np.average(above, weights=chances)
     variance = np.average((above - rise) ** 2, weights=chances)
     return Navel(float(fitted[2] + rise), 2 * float(np.sqrt(variance + VAGUEST_CENTRE**2)))
@@ -47,7 +47,6 @@ def _dimple_odds(x: np.ndarray, y: np.ndarray, z: np.ndarray) -> np.ndarray:
     noise = max(typical(depths), SMOOTHEST)
     dimples = (across[:, None] * along).reshape(-1, len(x))
     dimples -= dimples @ smooth @ smooth.T
-    sizes = np.linalg.norm(dimples, axis=1)
-    scores = dimples @ depths.clip(-3 * noise, 0.02) / (noise * sizes + 1e-12)
-    odds = scores.clip(0) ** 2 / 2 / (1 + (RIPPLE * sizes[scores.argmax()] / noise) ** 2)
-    return np.asarray(odds).reshape(len(across), -1)
+    scores = dimples @ depths.clip(-3 * noise, 0.02) / (noise * np.linalg.norm(dimples, axis=1) + 1e-12)
+    odds = scores.clip(0) ** 2 / 2
+    return np.asarray(odds / (1 + odds.max() / MOST_ODDS)).reshape(len(across), -1)
