@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from bodyform.body.fit import Fit, closer
-from bodyform.body.match import Match, match, nearly_most, thinned, trust, typical
+from bodyform.body.match import Match, by_cell, match, nearly_most, thinned, trust, typical
 from bodyform.body.mesh import dot, unit, vertex_normals
 from bodyform.body.model import carried, load_model
 from bodyform.body.skeleton import SIDES
@@ -132,6 +132,7 @@ def refine(fit: Fit, points: np.ndarray) -> tuple[Avatar, np.ndarray]:
 
     Gives the avatar, and the points that lie near it.
     """
+    points = by_cell(points)
     fit, few = closer(fit, match(fit.vertices, thinned(points, 2500))), thinned(points, 6000)
     for _ in range(MOST_PASSES):
         before, found = fit.vertices, match(fit.vertices, few)

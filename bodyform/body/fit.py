@@ -17,6 +17,7 @@ PATCH = 0.045  # the skin is compared with the scan in patches this wide
 INDEPENDENT_READINGS = 600
 REACHES = (0.06, 0.04, 0.025, 0.015)  # how far each rough step looks for its points
 MOST_ROUGH_STEPS = 16
+ROUGH_COMPONENTS = 40  # the rest are finer than a rough fit's points can show
 LEAST_ERROR = 0.002  # trusting the skin any closer lets its bulges slide the landmarks
 OFF_GENDER = 0.05  # variance left to a shape in the directions that its gender lacks
 SETTLED = 0.005
@@ -57,7 +58,7 @@ class _Patches:
     areas: np.ndarray
     mean: np.ndarray
     normals: np.ndarray  # (3, patches)
-    components: np.ndarray  # (patches, 3, coefficients)
+    components: np.ndarray  # (coefficients, 3, patches)
     skinning: np.ndarray
     moved: np.ndarray  # (joints, patches): the share of a joint's turn that each patch follows
 
@@ -79,7 +80,7 @@ def _patches() -> _Patches:
         np.bincount(of, areas) / areas.sum(),
         model.mean[chosen],
         normals[chosen].T.astype(np.float32),
-        np.ascontiguousarray(model.components[:, chosen].transpose(1, 2, 0)),
+        np.ascontiguousarray(model.components[:, chosen].transpose(0, 2, 1)),
         model.skinning[chosen],
         MOVES @ model.skinning[chosen].T,
     )
@@ -108,22 +109,23 @@ def _priors() -> tuple[_Prior, list[_Prior]]:
 class _Posed:
     """The patches of a fit, and the step that best moves them along given normals."""
 
-    def __init__(self, fit: Fit, normals: np.ndarray | None = None) -> None:
+    def __init__(self, fit: Fit, free: int, normals: np.ndarray | None = None) -> None:
+        """Only the first `free` of the shape's coefficients change."""
         patches = _patches()
-        self.fit, self.bones = fit, fit.bones
+        self.fit, self.bones, self.free = fit, fit.bones, free
         self.maps = blend(patches.skinning, self.bones)
-        offsets = patches.components.reshape(-1, len(fit.shape)) @ fit.shape.astype(np.float32)
-        self.points = np.ascontiguousarray(carried(self.maps, patches.mean + offsets.reshape(-1, 3)))
+        offsets = fit.shape.astype(np.float32) @ patches.components.reshape(len(fit.shape), -1)
+        self.points = np.ascontiguousarray(carried(self.maps, patches.mean + offsets.reshape(3, -1).T))
         self.normals = unit(np.einsum("ijn,jn->in", self.maps[:, :3], patches.normals)) if normals is None else normals
 
     def _jacobian(self) -> np.ndarray:
         """How each patch moves along its normal with the shape, the pose and the shift: (unknowns, patches)."""
         patches, bones, normals = _patches(), self.bones, self.normals
-        unturned = np.einsum("ijn,in->nj", self.maps[:, :3], normals)
-        by_shape = (unturned[:, None, :] @ patches.components)[:, 0].T
-        joint_moves = (swing(bones.rotations) @ load_model().joint_components).astype(np.float32)
+        unturned = np.einsum("ijn,in->jn", self.maps[:, :3], normals)
+        by_shape = np.einsum("cjn,jn->cn", patches.components[: self.free], unturned)
+        joint_moves = (swing(bones.rotations) @ load_model().joint_components[..., : self.free]).astype(np.float32)
         followed = (patches.moved[:, None, :] * normals).reshape(SPREAD.size, -1)
-        by_shape = np.ascontiguousarray(joint_moves.reshape(SPREAD.size, -1).T) @ followed + by_shape
+        by_shape += np.ascontiguousarray(joint_moves.reshape(SPREAD.size, -1).T) @ followed
         axes = bones.axes.transpose(0, 2, 1).reshape(-1, 3)
         screws = np.r_[axes.T, cross(np.repeat(bones.joints, 3, axis=0).T, axes.T)].T.astype(np.float32)
         by_pose = screws @ np.concatenate([cross(self.points.T, normals), normals])
@@ -139,14 +141,14 @@ class _Posed:
         gradient = jacobian @ (pulls * scale).astype(np.float32)
         jacobian *= root
         hessian = (jacobian @ jacobian.T).astype(float)
-        count, stiffness = len(fit.shape), SPREAD.ravel() ** -2
+        count, stiffness = self.free, SPREAD.ravel() ** -2
         hessian[np.diag_indices_from(hessian)] += 1 + hessian.diagonal() / 1000  # damping
-        hessian[:count, :count] += prior.precision
+        hessian[:count, :count] += prior.precision[:count, :count]
         hessian[count:-3, count:-3] += np.diag(stiffness)
-        gradient[:count] -= prior.precision @ (fit.shape - prior.mean)
+        gradient[:count] -= prior.precision[:count] @ (fit.shape - prior.mean)
         gradient[count:-3] -= stiffness * (fit.pose - load_model().standard_pose).ravel()
         shape, pose, shift = np.split(dposv(hessian, gradient)[1], (count, -3))
-        return Fit(fit.shape + shape, fit.pose + pose.reshape(-1, 3), fit.shift + shift)
+        return Fit(np.r_[fit.shape[:count] + shape, fit.shape[count:]], fit.pose + pose.reshape(-1, 3), fit.shift + shift)
 
 
 def _first_guess(points: np.ndarray) -> Fit:
@@ -179,7 +181,7 @@ def rough_fit(points: np.ndarray) -> tuple[Fit, float]:
     before = np.empty(0)
     for count in range(MOST_ROUGH_STEPS):
         reach = REACHES[min(count, len(REACHES) - 1)]
-        posed = _Posed(fit)
+        posed = _Posed(fit, ROUGH_COMPONENTS)
         distances, patch = KDTree(posed.points).query(points)
         heights = dot(columns - posed.points.T.take(patch, axis=1), posed.normals.take(patch, axis=1))
         residuals = np.maximum(np.abs(heights), distances - PATCH)
@@ -208,5 +210,5 @@ def closer(fit: Fit, found: Match) -> Fit:
     patch, count = _patches().of.take(found.vertices[0]), len(_patches().areas)
     weights, pulls, *facing = (np.bincount(patch, trusted * v, count) for v in (1, found.heights, *found.normals))
     error = max(typical(pulls[weights > 1] / weights[weights > 1]), LEAST_ERROR)
-    posed = _Posed(fit, (facing / (weights + 1e-9)).astype(np.float32))
+    posed = _Posed(fit, len(fit.shape), (facing / (weights + 1e-9)).astype(np.float32))
     return posed.step(weights, pulls, error, _priors()[1][not fit.female])

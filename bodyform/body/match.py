@@ -9,6 +9,8 @@ from pykdtree.kdtree import KDTree
 from bodyform.body.mesh import corners, cross, dot
 from bodyform.body.model import load_model
 
+CELL = 0.05
+
 
 @dataclass(frozen=True)
 class Match:
@@ -88,6 +90,12 @@ def nearly_most(values: np.ndarray, share: float) -> float:
 def typical(residuals: np.ndarray) -> float:
     """The standard deviation of the residuals, outliers aside."""
     return 1.48 * nearly_most(thinned(residuals, 2000), 0.5)
+
+
+def by_cell(points: np.ndarray) -> np.ndarray:
+    """The points with neighbours together, which `match` takes faster and `thinned` thins more evenly."""
+    x, y, z = (points.T / CELL).astype(np.int16) & 31
+    return points.take(np.argsort(z << 10 | y << 5 | x, kind="stable"), axis=0)
 
 
 def thinned(points: np.ndarray, count: int) -> np.ndarray:
