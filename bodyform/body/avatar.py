@@ -17,7 +17,7 @@ EDGE, NORMAL, SMOOTH = 0.05, 1.0, 2e-4
 FIRM, SUPPLE = 2e-5, 2e-6  # for each point: while the skin travels, and in the last pass
 AGAINST_NOISE = 0.08
 MOST_PASSES = 5
-CLOSED = 0.0018  # a fit that moves less has found its landmarks
+CLOSED, BUST_CLOSED = 0.0018, 0.004  # a fit that moves less has found its landmarks, of which the bust's come last
 QUIET, QUIET_POINTS = 0.0018, 20_000  # where the points lie this near the skin, more of them add nothing
 FIRST_REACH, LAST_REACH = 0.03, 0.012
 SEEN = 0.15  # of the usual density of points
@@ -127,6 +127,11 @@ def _pull(found: Match, offsets: np.ndarray, reach: float, firmness: float) -> n
     return moved
 
 
+def _closed(step: np.ndarray) -> bool:
+    bust_rise = step[load_model().landmarks["left_bust_point"], 2]
+    return bool(nearly_most(np.linalg.norm(thinned(step, 500), axis=1), 0.5) < CLOSED and abs(bust_rise) < BUST_CLOSED)
+
+
 def refine(fit: Fit, points: np.ndarray) -> tuple[Avatar, np.ndarray]:
     """Close a rough fit on float32 points (n, 3), then move each vertex along its normal onto them.
 
@@ -137,7 +142,7 @@ def refine(fit: Fit, points: np.ndarray) -> tuple[Avatar, np.ndarray]:
     for _ in range(MOST_PASSES):
         before, found = fit.vertices, match(fit.vertices, few)
         fit = closer(fit, found)
-        if nearly_most(np.linalg.norm(thinned(fit.vertices - before, 500), axis=1), 0.5) < CLOSED:
+        if _closed(fit.vertices - before):
             break
     vertices = fit.vertices
     directions = unit((blur() @ vertex_normals(vertices, load_model().faces)).T).T.astype(np.float32)

@@ -66,7 +66,7 @@ def trunk_levels(profile: Profile, stature: float, underbust: float, bust: float
 
     # Only a true peak moves the bust: a belly or a lean makes a slope, which would drag it to the search's end.
     peak = front - np.maximum(shifted(front, 0.025), shifted(front, -0.025))
-    bust_level = centre(peak, bust, BUST_SEARCH + STEP, 0.003)
+    bust_level = centre(peak, bust, BUST_SEARCH, 0.003)
     underbust += (bust_level - bust) / 2
     below = np.clip((bust_level - z) / STEP - 0.5, 0, 1)  # the armpits make a hollow too
     crease = centre(below * hollow(front), underbust, 0.04, 0.001)

@@ -9,7 +9,7 @@ from bodyform.body.match import thinned, typical
 PATCH = (0.05, 0.03, 0.05)  # how far the belly is looked at, each way from the fit's navel
 FEWEST_POINTS, MOST_POINTS = 30, 600
 WIDTH = 0.008  # of a dimple, as a Gaussian's
-SIDEWAYS, HEIGHT = 0.004, 0.008  # standard deviations of the navel about the fit's
+SIDEWAYS, HEIGHT = 0.004, 0.007  # standard deviations of the navel about the fit's
 CLOSE_MISFIT = 0.0015  # beyond which the second grows
 CANDIDATES = np.arange(-2, 3) * 0.003, np.arange(-18, 19) * 0.002
 MOST_ODDS = 15  # log odds. No dimple is quite a Gaussian, so more points cannot place it ever more finely.
