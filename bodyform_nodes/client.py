@@ -122,5 +122,7 @@ def connect(namespace: str = "", domain: int | None = None) -> Iterator[Client]:
     try:
         yield Client(node)
     finally:
+        if executor := node.executor:  # left to the collector, it can print a traceback as the program ends
+            executor.shutdown()
         node.destroy_node()
         context.try_shutdown()

@@ -15,6 +15,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from openpyxl import load_workbook
 
 from bodyform.body.model import load_model
 from bodyform.cli.main import main
@@ -218,9 +219,10 @@ def test_labels_reach_an_export_that_reads_back_as_people(records, command, tmp_
     assert "'=SUM(1)" in (tmp_path / "people.csv").read_text()
 
 
+@pytest.mark.parametrize("rows", [[["a", 92]], []])
 @pytest.mark.parametrize("name", ["people.csv", "people.xlsx"])
-def test_an_export_replaces_an_earlier_one_and_no_other_table(records, command, tmp_path, name):
-    write_table(tmp_path / name, ["id", "bust_girth_cm"], [["a", 92]])
+def test_an_export_replaces_an_earlier_one_and_no_other_table(records, command, tmp_path, name, rows):
+    write_table(tmp_path / name, ["id", "bust_girth_cm"], rows)
     theirs = (tmp_path / name).read_bytes()
     assert command("export", tmp_path / name)[0] == 1
     assert (tmp_path / name).read_bytes() == theirs
@@ -228,6 +230,19 @@ def test_an_export_replaces_an_earlier_one_and_no_other_table(records, command, 
     for count in range(3):
         assert command("export", tmp_path / name)[1][0]["rows"] == count
         records.store(Record(str(count), BODY))
+
+
+@pytest.mark.parametrize("added", ["column", "sheet"])
+def test_an_export_that_someone_has_added_to_is_not_replaced(records, command, tmp_path, added):
+    records.store(Record("a", BODY))
+    assert command("export", table := tmp_path / "people.xlsx")[0] == 0
+    book = load_workbook(table)
+    sheet = book.active if added == "column" else book.create_sheet()
+    sheet.cell(1, sheet.max_column + 1, "Notes")
+    book.save(table)
+    theirs = table.read_bytes()
+    assert command("export", table)[0] == 1
+    assert table.read_bytes() == theirs
 
 
 def test_erasing_names_the_scan_file_and_reaches_a_replays_copy(records, command, tmp_path):

@@ -69,7 +69,7 @@ def _patches() -> _Patches:
     areas, normals = model.areas, model.normals
     where = np.c_[model.mean, 0.7 * PATCH * normals].astype(np.float32)  # the two sides of a hand are two patches
     tree, free, chosen = KDTree(where), np.ones(len(where), bool), []
-    distances, near = tree.query(where, k=48)
+    distances, near = tree.query(where, k=48, distance_upper_bound=PATCH)
     for vertex in np.argsort(-areas):
         if free[vertex]:
             chosen.append(vertex)

@@ -80,6 +80,15 @@ def read_table(path: Path, known: Callable[[str], object], example: str = "bust_
     return tables[0]
 
 
+def sheet_count(path: Path) -> int:
+    """How many sheets a workbook has, hidden ones included. Any other file has none."""
+    from openpyxl import load_workbook
+
+    return (
+        len(load_workbook(io.BytesIO(path.read_bytes()), read_only=True).sheetnames) if zipfile.is_zipfile(path) else 0
+    )
+
+
 def _check_size(path: Path, size: int) -> None:
     if not size:
         raise Refusal("empty_table", f"{path} is empty. Export it again.")

@@ -9,7 +9,7 @@ import numpy as np
 from bodyform.files.quantities import UNITS
 from bodyform.files.refusal import Refusal
 from bodyform.files.sheets import write_table
-from bodyform.files.tables import read_table
+from bodyform.files.tables import read_table, sheet_count
 from bodyform.measure.catalogue import CATALOGUE
 from bodyform.measure.wording import amount, label
 from bodyform.studio.records import Record, when
@@ -30,18 +30,20 @@ def export_records(path: Path, records: Iterable[Record]) -> None:
         return [*facts, when(record), record.size, record.size_label, *values]
 
     header = [*FACTS, "time", "classified_as", "size", *(f"{name}_{unit}" for name, unit in units.items())]
-    if path.is_file() and not _is_export(path):
+    if path.is_file() and not _is_export(path, header):
         raise Refusal(
             "exists", f"{path} holds something other than an earlier export. Name another file, or delete it."
         )
     write_table(path, header, map(row, records), private=True)
 
 
-def _is_export(path: Path) -> bool:
+def _is_export(path: Path, header: list[str]) -> bool:
+    """One to which someone has added a column or a sheet is their work now."""
     try:
-        return read_table(path, FACTS.__contains__).header[: len(FACTS)] == list(FACTS)
+        ours = set(read_table(path, "gender_given".__eq__).header) <= set(header)
     except Refusal as refusal:
-        return refusal.code == "empty_table"
+        ours = refusal.code == "empty_table"
+    return ours and sheet_count(path) <= 1
 
 
 def write_fitting_sheet(path: Path, record: Record, *, inches: bool = False) -> None:
