@@ -31,7 +31,7 @@ CATALOGUE = {
     "neck_base_girth": Entry(
         "Round the base of the neck, through the nape", "path", "nape left_side_neck notch right_side_neck nape", 18
     ),
-    "head_girth": Entry("Above the brows, over the hair", "girth", "head", 32),
+    "head_girth": Entry("Above the brows, over the hair", "girth", "head", 48),
     "thigh_girth": Entry("2 cm below the crotch", "girth", "*_thigh", 10),
     "knee_girth": Entry("At the middle of the kneecap", "girth", "*_knee", 13),
     "calf_girth": Entry("The calf's largest", "girth", "*_calf", 4),
@@ -58,7 +58,7 @@ CATALOGUE = {
     "bust_breadth": Entry("Side to side at the bust tape", "breadth", "bust", 12),
     "waist_breadth": Entry("Side to side at the waist tape", "breadth", "waist", 6),
     "hip_breadth": Entry("Side to side at the hip tape", "breadth", "hip", 5),
-    "bust_depth": Entry("Front to back at the bust tape", "depth", "bust", 10),
+    "bust_depth": Entry("Front to back at the bust tape", "depth", "bust", 13),
     "waist_depth": Entry("Front to back at the waist tape", "depth", "waist", 8),
     "hip_depth": Entry("Front to back at the hip tape", "depth", "hip", 8),
     "cross_shoulder": Entry(

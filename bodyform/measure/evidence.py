@@ -24,7 +24,7 @@ WAIST_SEARCH = 0.08  # above and below the narrowest tape
 LOST_ARM, SUSPECT_ARM, IN_THIN_AIR = 0.55, 0.8, 0.15
 LOST_ARM_REACH = 0.15
 # A woman's bust points lie at very different heights, so with less relief than this their level may be out by that.
-FLAT_BUST, FLAT_BUST_SLIP = 0.005, 0.03
+FLAT_BUST, FLAT_BUST_SLIP = 0.002, 0.03
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from bodyform.body.match import thinned, typical
 
 PATCH = (0.05, 0.03, 0.05)  # how far the belly is looked at, each way from the fit's navel
 FEWEST_POINTS, MOST_POINTS = 30, 600
+LEAST_EACH_SIDE = 0.15  # of the points, above the fit's navel and below it
 WIDTH = 0.008  # of a dimple, as a Gaussian's
 SIDEWAYS, HEIGHT = 0.004, 0.007  # standard deviations of the navel about the fit's
 CLOSE_MISFIT = 0.0015  # beyond which the second grows
@@ -31,7 +32,8 @@ def find_navel(points: np.ndarray, fitted: np.ndarray, misfit: float) -> Navel:
     x, y, z = thinned(around[(np.abs(around) < PATCH).all(axis=1)], MOST_POINTS).T.astype(float)
     aside, above = CANDIDATES
     odds = -np.add.outer((aside / SIDEWAYS) ** 2, (above / HEIGHT) ** 2 / max(misfit / CLOSE_MISFIT, 1)) / 2
-    if len(x) >= FEWEST_POINTS:
+    # The edge of a hole in the scan can pass for a dimple.
+    if len(x) >= FEWEST_POINTS and min(np.mean(z < -WIDTH), np.mean(z > WIDTH)) > LEAST_EACH_SIDE:
         odds += _dimple_odds(x, y, z)
     chances = np.exp(odds).sum(axis=0)
     rise = np.average(above, weights=chances)
