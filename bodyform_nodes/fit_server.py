@@ -13,7 +13,7 @@ from std_msgs.msg import Header
 
 from bodyform.files.refusal import Refusal
 from bodyform.measure.person import GENDERS
-from bodyform.measure.statistics import complete
+from bodyform.measure.statistics import complete, typed
 from bodyform.studio.amend import amended
 from bodyform.studio.desk import BEFORE_ITS_TURN, CORRECTING, Job
 from bodyform_msgs.action import Fit
@@ -132,6 +132,8 @@ def _source_of(goal: Fit.Goal) -> str:
     for name, most in MOST.items():
         if not 0 <= getattr(goal, name) <= most:
             raise Refusal("bad_goal", f"The goal's {name} is {getattr(goal, name):g}. Keep it from 0 to {most}.")
+    if goal.weight:
+        typed({"weight": goal.weight})
     filled = {
         name for name, value in (("scan", goal.scan.fields), ("typed", goal.typed), ("amends", goal.amends)) if value
     }

@@ -235,7 +235,8 @@ def test_an_export_replaces_an_earlier_one_and_no_other_table(records, command, 
 @pytest.mark.parametrize("added", ["column", "sheet"])
 def test_an_export_that_someone_has_added_to_is_not_replaced(records, command, tmp_path, added):
     records.store(Record("a", BODY))
-    assert command("export", table := tmp_path / "people.xlsx")[0] == 0
+    table = tmp_path / "people.xlsx"
+    assert command("export", table)[0] == 0
     book = load_workbook(table)
     sheet = book.active if added == "column" else book.create_sheet()
     sheet.cell(1, sheet.max_column + 1, "Notes")
@@ -263,6 +264,15 @@ def test_erasing_a_customer_takes_the_nameless_fittings_that_theirs_amends(recor
     records.store(Record("other", BODY))
     assert command("erase", "--customer", "C1")[0] == 0
     assert [record.id for record in records.find()] == ["other"]
+
+
+def test_a_stray_space_makes_no_other_customer_in_new_records_or_in_stored_ones(records, command):
+    records.store(Record("a", BODY, "1042"), Record("b", BODY, " 1042"), Record("c", BODY, "1042"))
+    with closing(sqlite3.connect(records.path)) as database, database:
+        database.execute("UPDATE fittings SET customer = '1042 ' WHERE id = 'c'")
+    assert len(records.customers()) == 1
+    assert command("erase", "--customer", "1042 ")[0] == 0
+    assert records.find() == []
 
 
 def test_the_sheet_marks_what_was_not_measured_and_shows_a_name_as_text(records, command, tmp_path):

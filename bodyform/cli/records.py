@@ -12,6 +12,7 @@ from bodyform.files.folder import RECORDS_FILE, default_folder
 from bodyform.files.quantities import UNITS, quantities
 from bodyform.files.refusal import Refusal
 from bodyform.measure.person import GENDERS
+from bodyform.measure.statistics import limits
 from bodyform.studio.records import Record, Records, day_span, latest_of_each, when
 
 LISTED = ("stature", "bust_girth", "waist_girth", "hip_girth")
@@ -93,7 +94,7 @@ def _label(args: argparse.Namespace, records: Records, out: Output) -> None:
     labels: dict[str, Any] = {field: vars(args)[key] for key, field in LABELS.items() if vars(args)[key] is not None}
     if not labels:
         raise Refusal("no_label", "Nothing is to change. Give --new-customer, --gender, --size, --age or --weight.")
-    for name, (low, high) in {"age": (1, 120), "weight_kg": (20, 400)}.items():
+    for name, (low, high) in {"age": (1, 120), "weight_kg": limits("weight")}.items():
         if not low <= labels.get(name, low) <= high:
             raise Refusal("impossible", f"The {name} is {labels[name]:g}. Give one from {low} to {high}.")
     chosen = _chosen(args, records)

@@ -22,6 +22,8 @@ def atomic(path: Path, *, private: bool = False) -> Iterator[Path]:
     """
     scratch = path.with_name(f".{uuid.uuid4().hex}{path.suffix}")
     try:
+        if path.parent.is_file():
+            raise Refusal("cannot_write", f"{path.parent} is a file, where a folder is needed. Name a folder.")
         path.parent.mkdir(parents=True, exist_ok=True)
         scratch.touch(mode=0o600 if private else 0o666)
         try:

@@ -25,6 +25,7 @@ UNSEEN = "the scan misses too much skin there; scan from all sides, with the arm
 COVERED = "the scan is not shaped like bare skin there; tie hair up, wear close-fitting clothes, keep the hands clear"
 VAGUE = "its landmarks cannot be placed within the limit of doubt; raise the limit, or use a tape"
 NO_FLOOR = "the scan shows neither the floor nor the feet; scan the whole body"
+ODD_FEET = "the feet seem cut off, shod, or on a low stand; scan the whole of bare feet on a floor or a wide platform"
 NO_NAVEL = "the navel hardly shows, and the girth changes fast there; bare the navel, or use a tape"
 NO_BUST = "the bust points hardly show, and the girth changes fast there; raise the limit of doubt, or use a tape"
 SKIRT = "a skirt, a dress or a coat hides the body there; wear close-fitting clothes"
@@ -43,12 +44,15 @@ def judged(entry: Entry, readings: list[Reading], evidence: Evidence, limit: flo
     faults = {
         UNSEEN: gain * unseen,
         COVERED: gain * covered + PER_METRE_MISFIT * max(hypot(evidence.misfit, evidence.noise) - BARE_MISFIT, 0),
-        NO_FLOOR: evidence.floor * (entry.rule == "height" or "floor" in entry.at),
     }
+    if entry.rule == "height" or "floor" in entry.at:
+        faults |= {NO_FLOOR: evidence.floor, ODD_FEET: evidence.feet}
     if entry.rule == "girth" and entry.at in evidence.slips:
         faults[NO_NAVEL if entry.at == "navel" else NO_BUST] = evidence.slips[entry.at]
     if (entry.rule, entry.at) == ("girth", "waist"):
         faults[COVERED] = max(faults[COVERED], evidence.waist)
+    if any(place in entry.at for place in ("neck", "nape", "notch")):
+        faults[COVERED] = max(faults[COVERED], evidence.neck)
     fault = hypot(*faults.values())
     landmarks = entry.error_mm / 1000 * readings[0].slippery * sqrt(evidence.misfit / REAL_MISFIT)
     doubt = hypot(landmarks, fault, gain * NOISE_SHARE * evidence.noise)

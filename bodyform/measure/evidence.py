@@ -9,8 +9,9 @@ from pykdtree.kdtree import KDTree
 from bodyform.body.avatar import Avatar
 from bodyform.body.model import load_model
 from bodyform.body.skeleton import SIDES
+from bodyform.measure.feet import ground_doubt
 from bodyform.measure.find import Found
-from bodyform.measure.skin import Skin
+from bodyform.measure.skin import CHIN, Skin
 
 # Set so that 19 values in 20 lie within their uncertainty in benchmarks/accuracy.py and benchmarks/stances.py.
 PER_METRE_UNSEEN = 0.2  # error of hidden skin, for each metre from the nearest that was seen
@@ -18,6 +19,7 @@ WIDE_GAP = 0.08  # beyond this, that error grows faster than the distance
 MUCH_UNSEEN = 0.17  # and beyond this share of the whole skin, as the fit then has less to go on
 BARE_OFFSET = 0.01  # bare skin lies this near the fit
 LUMP, LOW_LUMP = 0.045, 0.03  # a hand or a bag: more than a bra adds, and where no bra is
+HAIR_ON_THE_NECK = 0.009  # root mean square. Bare skin has up to 3 mm there, and a ponytail 5 to 12.
 TOUCHING = 0.04
 WAIST_SEARCH = 0.08  # above and below the narrowest tape
 # Shares of a forearm. Even against the body, more than the first shows. Beside a lump, less than the second is suspect.
@@ -32,12 +34,15 @@ class Evidence:
     """Each length is how far something may be out, in metres, 19 times in 20.
 
     The rows of `skin` (4, n) say whether cloth hides each vertex, how densely it was scanned, and how far it may be out
-    for being unseen and for being covered. `slips` is how far a ring's girth may be out because its level hardly shows,
-    and `waist` how much less that girth may be under whatever covers it.
+    for being unseen and for being covered. `floor` and `feet` are how far heights may be out for unseen and for
+    misshapen feet, and `neck` how far its landmarks may be. `slips` is how far a ring's girth may be out
+    because its level hardly shows, and `waist` how much less that girth may be under whatever covers it.
     """
 
     skin: np.ndarray
     floor: float
+    feet: float
+    neck: float
     slips: dict[str, float]
     waist: float
     noise: float
@@ -54,6 +59,8 @@ def weigh(found: Found, skin: Skin, clothed: np.ndarray) -> Evidence:
     return Evidence(
         np.array([clothed, avatar.density, unseen, covered]),
         floor=0 if found.floor_seen else float(gap[soles].min() + covered[soles].mean()),
+        feet=ground_doubt(found),
+        neck=LUMP * _hair_on_the_neck(avatar),
         slips=_slips(found, skin),
         waist=_narrower_beneath(skin, covered),
         noise=avatar.noise,
@@ -80,6 +87,20 @@ def _trunk(low: str = "crotch", high: str = "left_armpit") -> np.ndarray:
     model = load_model()
     z = model.mean[:, 2]
     return np.asarray(~model.arms & (z > z[model.landmarks[low]]) & (z < z[model.landmarks[high]]))
+
+
+@cache
+def _yoke() -> np.ndarray:
+    """The vertices of the neck, and of the back and chest above the armpits."""
+    model = load_model()
+    x, y, z = model.mean.T
+    armpit, throat, nape = (model.mean[model.landmarks[name]] for name in ("left_armpit", "throat", "back_of_neck"))
+    return np.asarray((z > armpit[2]) & (z < nape[2]) & (x < throat[0] + CHIN) & (np.abs(y) < 0.12))
+
+
+def _hair_on_the_neck(avatar: Avatar) -> bool:
+    """The fit then puts the neck inside the hair, and its landmarks with it."""
+    return bool(np.average(avatar.offsets[_yoke()] ** 2, weights=load_model().areas[_yoke()]) > HAIR_ON_THE_NECK**2)
 
 
 def _lost_forearms(avatar: Avatar) -> list[np.ndarray]:

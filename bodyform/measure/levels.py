@@ -15,7 +15,8 @@ BUST_SEARCH = 0.03
 CREASE_TO_TAPE, FIT_TO_TAPE = 0.007, 0.003
 LOWEST_WAIST, HIGHEST_HIP = 0.585, 0.54  # shares of stature
 WAIST_BELOW_UNDERBUST = 0.02
-OVERHANG, CLEARANCE = 3.5, 0.002  # a girth that grows faster than this with height is on the breasts, so the tape drops
+# A girth that grows faster than this with height is on the breasts, so the tape drops, as if against a spring.
+OVERHANG, SPRING, CLEARANCE = 3, 100, 0.002
 SHORTEST_PELVIS = 0.055  # share of stature from crotch to hip bones, for legs too long for HIGHEST_HIP
 
 
@@ -72,7 +73,8 @@ def trunk_levels(profile: Profile, stature: float, underbust: float, bust: float
     crease = centre(below * hollow(front), underbust, 0.04, 0.001)
     knee = centre(below * hollow(girth), underbust, 0.04, 0.002)
     underbust = (crease - CREASE_TO_TAPE + knee + underbust - FIT_TO_TAPE) / 3
-    underbust = extreme(OVERHANG * z - shifted(girth, CLEARANCE), underbust - BUST_SEARCH, underbust)
+    clear = OVERHANG * z - SPRING * (z - underbust) ** 2 - shifted(girth, CLEARANCE)
+    underbust = extreme(clear, underbust - BUST_SEARCH, underbust)
 
     hip_bones = max(HIGHEST_HIP * stature, z[0] - ABOVE_CROTCH + SHORTEST_PELVIS * stature)
     seat = np.where(z < hip_bones + 0.04, back, -np.inf)

@@ -11,12 +11,12 @@ from bodyform.body.match import thinned
 from bodyform.files.refusal import Refusal
 from bodyform.measure.catalogue import CATALOGUE
 from bodyform.measure.doubt import judged
-from bodyform.measure.evidence import weigh
+from bodyform.measure.evidence import Evidence, weigh
 from bodyform.measure.find import find_person
 from bodyform.measure.result import Measurements
 from bodyform.measure.skin import Skin
 from bodyform.measure.skirt import undressed
-from bodyform.measure.surface import reader
+from bodyform.measure.surface import reader, readings
 from bodyform.scan.cloud import Scan
 
 DOUBT = 0.04
@@ -42,6 +42,17 @@ def _thread_pools() -> ThreadpoolController:
     return ThreadpoolController()
 
 
+def _require_sound_stature(skin: Skin, evidence: Evidence) -> None:
+    """Whatever it is out by, a scale taken from it puts into every girth."""
+    entry = CATALOGUE["stature"]
+    try:
+        reason = judged(entry, readings(skin, entry), evidence, DOUBT).reason
+    except Refusal as refusal:
+        reason = refusal.message
+    if reason:
+        raise Refusal("unknown_scale", f"A stature cannot scale this scan, as {reason}. Or give --unit in its place.")
+
+
 def measure_scan(
     scan: Scan, *, unit: str | None = None, stature: float | None = None, doubt: float = DOUBT
 ) -> MeasuredScan:
@@ -53,6 +64,8 @@ def measure_scan(
         found, clothed = undressed(find_person(scan, unit, stature))
         skin = Skin(found.avatar.vertices, found.navel.level)
         evidence = weigh(found, skin, clothed)
+        if stature:
+            _require_sound_stature(skin, evidence)
         values, omitted = {}, {}
         read = reader(skin, found.avatar.relaxed_vertices())
         for name, entry in CATALOGUE.items():

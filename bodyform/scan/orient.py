@@ -9,9 +9,11 @@ from pykdtree.kdtree import KDTree
 from bodyform.scan.planes import THICKNESS, Plane, across, is_real, principal_axes, settled
 
 MOST_LEAN = np.cos(np.radians(25))
-SAME_DIRECTION = np.cos(np.radians(8))
+SAME_DIRECTION, SURELY_THE_SAME = np.cos(np.radians([8, 3.5]))
 HIGHEST_PLATFORM = 0.45
+ABOVE_A_MIRROR = 1.4  # with this much of a body above a plane, what lies below is its reflection
 SMALLEST_PLATFORM = 0.05  # m² beside the feet
+SHORTEST_FOOT = 0.17
 MOST_TRADES = 100
 
 
@@ -63,23 +65,30 @@ def _floor_under(body: np.ndarray, up: np.ndarray, planes: list[Plane]) -> Plane
     for plane in planes:
         if abs(plane.normal @ up) > MOST_LEAN:
             floor = plane.facing(up)
-            lowest = floor.heights(body).min()
-            if -HIGHEST_PLATFORM < lowest < 0.1:
+            heights = floor.heights(body)
+            if (lowest := heights.min()) < 0.1 and (lowest > -HIGHEST_PLATFORM or heights.max() > ABOVE_A_MIRROR):
                 floors.append((lowest, floor))
     return min(floors, key=lambda found: found[0])[1] if floors else None
 
 
 def _resting_up(body: np.ndarray, up: np.ndarray) -> np.ndarray:
-    """Vertical where there is no floor: square to the plane that the feet would rest on.
+    """Vertical where there is no floor: between the soles' normal, and the line from them to the body's centre.
 
-    That is good to a few degrees, so an axis of the file that is nearly the same is taken to be the true one.
+    That is good to about as much as those two differ, so an axis of the file within that is taken to be the true one.
+    Shins with no feet say less.
     """
     feet = _lowest(body, up, 0.12).astype(float)
     if len(feet) > 20:
         spacing = KDTree(feet).query(feet, 4)[0][:, 3]
         feet = feet[spacing < 2.5 * np.median(spacing) + 1e-9]  # one stray would tip the plane
         if (soles := _underside(feet, up)) @ up > MOST_LEAN:
-            return next((np.round(d) for d in (soles, up) if np.abs(d).max() > SAME_DIRECTION), soles)
+            balance = body.mean(axis=0) - feet.mean(axis=0)
+            balance /= np.linalg.norm(balance)
+            between = (soles + balance) / np.linalg.norm(soles + balance)
+            flat = feet @ across(up)
+            whole = np.ptp(flat @ principal_axes(flat)[1], axis=0).min() > SHORTEST_FOOT
+            near = np.clip(whole * soles @ balance, SAME_DIRECTION, SURELY_THE_SAME)
+            return np.asarray(np.round(between) if np.abs(between).max() > near else between)
     return np.round(up) if np.abs(up).max() > MOST_LEAN else up
 
 
@@ -113,7 +122,8 @@ def _platform(body: np.ndarray, up: np.ndarray) -> Plane | None:
     counts = np.convolve(np.bincount(slab, minlength=70), (1, 1))[1:]
     for top in np.flatnonzero(counts[:55] > 1.3 * counts[3:58] + 20)[::-1]:
         plane = settled(Plane(up, up * np.median(z[(slab == top) | (slab == top + 1)]), THICKNESS / 2), low).facing(up)
-        if plane.normal @ up > SAME_DIRECTION and is_real(plane, low, SMALLEST_PLATFORM):
+        above = low.compress(plane.heights(low) > -plane.thickness, axis=0)  # a thin plate has an underside
+        if plane.normal @ up > SAME_DIRECTION and is_real(plane, above, SMALLEST_PLATFORM):
             return plane
     return None
 

@@ -21,6 +21,7 @@ LOCK_WAIT = 10.0  # seconds; longer than another process takes to rewrite 100,00
 
 FORMAT, VERSION = "records", 1
 APPLICATION_ID = int.from_bytes(b"BDYF", "big")
+SPACES = " \t\r\n\xa0"  # round a reference, they make no other customer
 SCHEMA = f"""
     BEGIN IMMEDIATE;
     CREATE TABLE IF NOT EXISTS fittings (
@@ -67,6 +68,9 @@ class Record:
     code: str = ""
     message: str = ""
     time: float = field(default_factory=time.time)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "customer", self.customer.strip(SPACES))
 
     def person(self) -> Person:
         """The customer, with the weight that they gave in place of the estimate."""
@@ -139,7 +143,8 @@ class Records:
 
     def find(self, customer: str | None = None, since: float | None = None, until: float | None = None) -> list[Record]:
         """Fittings, oldest first, from `since` up to but not including `until`."""
-        asked = {"customer = ?": customer, "time >= ?": since, "time < ?": until}
+        theirs = f"rowid IN (SELECT rowid FROM fittings WHERE trim(customer, '{SPACES}') = ?)"  # reads the index alone
+        asked = {theirs: customer and customer.strip(SPACES), "time >= ?": since, "time < ?": until}
         given = {condition: value for condition, value in asked.items() if value is not None}
         return self._select(" AND ".join(given) or "1", *given.values())
 

@@ -1,0 +1,93 @@
+"""What surrounds a person or is worn by them, and what a scan has lost, must not pass for their body."""
+
+import numpy as np
+import pytest
+import trimesh
+from scipy.spatial.transform import Rotation
+
+from bodyform.body.model import load_model
+from bodyform.cli.main import main
+from bodyform.files.refusal import Refusal
+from bodyform.measure.scan import measure_scan
+from bodyform.measure.surface import measure_surface
+from bodyform.scan.cloud import Scan, surface_points
+from bodyform.sim.booth import Booth, scan_mesh
+
+MODEL = load_model()
+WOMAN = MODEL.surface(MODEL.gender_means[0])
+TRUTH = measure_surface(WOMAN).sound
+SKIN = surface_points(Scan(WOMAN, MODEL.faces), 60_000)
+
+
+def with_things(*things):
+    mesh = trimesh.util.concatenate([trimesh.Trimesh(WOMAN, MODEL.faces, process=False), *things])
+    return Scan(np.array(mesh.vertices), np.array(mesh.faces))
+
+
+def box(low, high):
+    return trimesh.creation.box(bounds=(low, high))
+
+
+def shod(height):
+    feet = [WOMAN[(WOMAN[:, 2] < 0.03) & (WOMAN[:, 1] * side > 0)] for side in (1, -1)]
+    return with_things(*(box((*foot.min(axis=0)[:2], -height), (*foot.max(axis=0)[:2], 0)) for foot in feet))
+
+
+ODD_FEET = {
+    "cut at 4 cm": Scan(SKIN[SKIN[:, 2] > 0.04]),
+    "cut at 8 cm": Scan(SKIN[SKIN[:, 2] > 0.08]),
+    "flattened at 4 cm": Scan(np.maximum(WOMAN, (-1, -1, 0.04)), MODEL.faces),
+    "soles of 3 cm": shod(0.03),
+    "soles of 6 cm": shod(0.06),
+}
+
+
+@pytest.mark.parametrize("feet", ODD_FEET)
+def test_feet_that_are_cut_or_shod_put_the_heights_in_doubt_and_leave_the_girths(feet):
+    sound = measure_scan(ODD_FEET[feet]).measurements.sound
+    assert not sound.keys() & {"stature", "inside_leg_height", "outside_leg_length"}
+    assert sound["hip_girth"] == pytest.approx(TRUTH["hip_girth"], abs=0.005)
+
+
+@pytest.mark.parametrize("feet", ODD_FEET)
+def test_a_stature_does_not_scale_a_scan_whose_own_is_in_doubt(feet):
+    with pytest.raises(Refusal, match=r"cannot scale.*feet"):
+        measure_scan(ODD_FEET[feet], stature=TRUTH["stature"])
+
+
+@pytest.mark.parametrize("thickness", [0.02, 0.04, 0.1])
+def test_a_mesh_on_a_base_plate_is_measured_from_its_top(thickness):
+    scan = with_things(box((-0.2, -0.3, -thickness), (0.3, 0.3, 0)))
+    assert measure_scan(scan).measurements.sound["stature"] == pytest.approx(TRUTH["stature"], abs=0.003)
+
+
+def test_a_reflection_in_the_floor_is_no_part_of_the_body():
+    points = scan_mesh(WOMAN, MODEL.faces, np.random.default_rng(0), Booth(points=80_000))
+    reflection = SKIN[SKIN[:, 2] < 0.6][::4] * (1, 1, -1)
+    sound = measure_scan(Scan(np.r_[points, reflection])).measurements.sound
+    assert sound["stature"] == pytest.approx(TRUTH["stature"], abs=0.003)
+
+
+@pytest.mark.parametrize("degrees", [(0, 0), (0, 7), (0, -7), (6, 0), (0, 15)], ids=str)
+def test_with_no_floor_a_file_that_is_a_little_tilted_is_stood_upright(degrees):
+    tilt = Rotation.from_euler("xy", degrees, degrees=True)
+    up = measure_scan(Scan(tilt.apply(SKIN))).placement[:3, 2]
+    assert up @ tilt.apply((0, 0, 1)) > np.cos(np.radians(2.5 if any(degrees) else 0.01))
+
+
+def test_loose_hair_down_the_back_puts_what_starts_at_the_neck_in_doubt():
+    hair = trimesh.creation.icosphere(3).apply_scale((0.055, 0.13, 0.27))
+    back = WOMAN[np.abs(WOMAN[:, 2] - 0.78 * TRUTH["stature"]) < 0.03, 0].min()
+    scan = with_things(hair.apply_translation((back + 0.02, 0, TRUTH["stature"] - 0.28)))
+    points = scan_mesh(scan.points, scan.faces, np.random.default_rng(0), Booth(points=80_000))
+    found = measure_scan(Scan(points)).measurements
+    for name in ("neck_base_girth", "back_waist_length", "front_waist_length", "sleeve_length", "shoulder_slope"):
+        assert "tie hair up" in (found.omitted.get(name) or found.values[name].reason), name
+    assert found.sound["hip_girth"] == pytest.approx(TRUTH["hip_girth"], abs=0.005)
+
+
+def test_a_scan_that_is_taken_for_the_output_folder_is_named(tmp_path, capsys):
+    for name in ("a.ply", "b.ply"):
+        trimesh.PointCloud(SKIN).export(tmp_path / name)
+    assert main(["measure", "--json", "--avatar", str(tmp_path / "a.ply"), str(tmp_path / "b.ply")]) == 1
+    assert "a.ply is a file, where a folder is needed" in capsys.readouterr().out
