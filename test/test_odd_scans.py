@@ -5,6 +5,7 @@ import pytest
 import trimesh
 from scipy.spatial.transform import Rotation
 
+from bodyform.body.decimate import decimate
 from bodyform.body.model import load_model
 from bodyform.cli.main import main
 from bodyform.files.refusal import Refusal
@@ -73,6 +74,12 @@ def test_with_no_floor_a_file_that_is_a_little_tilted_is_stood_upright(degrees):
     tilt = Rotation.from_euler("xy", degrees, degrees=True)
     up = measure_scan(Scan(tilt.apply(SKIN))).placement[:3, 2]
     assert up @ tilt.apply((0, 0, 1)) > np.cos(np.radians(2.5 if any(degrees) else 0.01))
+
+
+def test_a_mesh_so_coarse_that_its_facets_would_shorten_the_tapes_is_refused():
+    kept, faces = decimate(WOMAN, MODEL.faces, np.ones(len(WOMAN)), 250)
+    with pytest.raises(Refusal, match="496 triangles"):
+        measure_scan(Scan(WOMAN[kept], faces))
 
 
 def test_loose_hair_down_the_back_puts_what_starts_at_the_neck_in_doubt():

@@ -33,4 +33,4 @@ def ground_doubt(found: Found) -> float:
 
 def _misfit(avatar: Avatar) -> float:
     weights = load_model().areas * load_model().held_by(*ANKLES) * avatar.seen
-    return float(np.sqrt(weights @ avatar.offsets**2 / (weights.sum() + 1e-9)))
+    return float(np.sqrt(weights @ (avatar.offsets**2 + avatar.astray**2) / (weights.sum() + 1e-9)))

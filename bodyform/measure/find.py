@@ -18,6 +18,7 @@ from bodyform.scan.orient import Stance, stances
 from bodyform.scan.planes import Plane, off_planes
 
 FEWEST_POINTS = 2000
+FEWEST_FACES = 1000  # at 500, the facets cut 3 to 4 cm off the hips
 SEARCH_POINTS = 8000
 SKIN_POINTS = 41_000  # more are no more accurate
 NAVEL_POINTS = 200_000  # of the whole scan, for a dimple that may be 3 mm deep
@@ -70,6 +71,10 @@ def find_person(scan: Scan, unit: str | None = None, stature: float | None = Non
     """`stature`, in metres, sets the scale. Otherwise `unit` does, or else the one unit that gives an adult."""
     if stature is not None and not _is_adult(stature):
         raise Refusal("bad_stature", f"A stature of {stature:g} m is not an adult's. Give {ADULT}.")
+    if scan.faces is not None and 0 < (faces := len(scan.faces)) < FEWEST_FACES:
+        raise Refusal(
+            "too_few_points", f"The mesh has {faces} triangles, and a body needs {FEWEST_FACES}. Export it more finely."
+        )
     sample = surface_points(scan, SEARCH_POINTS)
     if len(sample) < FEWEST_POINTS or not (size := extent(sample)):
         count = len(np.unique(sample, axis=0))
