@@ -185,6 +185,7 @@ def test_a_bad_stance_or_partial_scan_gives_only_what_can_be_trusted(stance, tru
         ("no_head", (7014, 159)),
         ("black_briefs", (7013, 275)),
         ("black_briefs", (601, 4)),
+        ("hands_on_hips", (806, 19)),
     ],
 )
 def test_scans_that_mislead_the_fit_give_no_wrong_girth(stance, seed):

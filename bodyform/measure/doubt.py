@@ -48,7 +48,8 @@ def judged(entry: Entry, readings: list[Reading], evidence: Evidence, limit: flo
     if entry.rule == "height" or "floor" in entry.at:
         faults |= {NO_FLOOR: evidence.floor, ODD_FEET: evidence.feet}
     if entry.rule == "girth" and entry.at in evidence.slips:
-        faults[NO_NAVEL if entry.at == "navel" else NO_BUST] = evidence.slips[entry.at]
+        slip = evidence.slips[entry.at]  # a hand both swells the tape and misleads its level, so those two add in full
+        faults[NO_NAVEL if entry.at == "navel" else NO_BUST] = sqrt(slip * (slip + 2 * faults[COVERED]))
     if (entry.rule, entry.at) == ("girth", "waist"):
         faults[COVERED] = max(faults[COVERED], evidence.waist)
     if any(place in entry.at for place in ("neck", "nape", "notch")):
