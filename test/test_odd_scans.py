@@ -76,6 +76,11 @@ def test_with_no_floor_a_file_that_is_a_little_tilted_is_stood_upright(degrees):
     assert up @ tilt.apply((0, 0, 1)) > np.cos(np.radians(2.5 if any(degrees) else 0.01))
 
 
+def test_with_no_floor_a_foot_that_the_scan_lacks_does_not_tip_the_body():
+    points = SKIN[(SKIN[:, 2] > 0.1) | (SKIN[:, 1] > 0)]
+    assert measure_scan(Scan(points)).placement[:3, 2] == pytest.approx((0, 0, 1))
+
+
 def test_a_mesh_so_coarse_that_its_facets_would_shorten_the_tapes_is_refused():
     kept, faces = decimate(WOMAN, MODEL.faces, np.ones(len(WOMAN)), 250)
     with pytest.raises(Refusal, match="496 triangles"):

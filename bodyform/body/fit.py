@@ -148,9 +148,8 @@ class _Posed:
         gradient[:count] -= prior.precision[:count] @ (fit.shape - prior.mean)
         gradient[count:-3] -= stiffness * (fit.pose - load_model().standard_pose).ravel()
         shape, pose, shift = np.split(dposv(hessian, gradient)[1], (count, -3))
-        return Fit(
-            np.r_[fit.shape[:count] + shape, fit.shape[count:]], fit.pose + pose.reshape(-1, 3), fit.shift + shift
-        )
+        shape = np.r_[fit.shape[:count] + shape, fit.shape[count:]]
+        return Fit(shape, fit.pose + pose.reshape(-1, 3), fit.shift + shift)
 
 
 def _first_guess(points: np.ndarray) -> Fit:

@@ -84,9 +84,8 @@ def sheet_count(path: Path) -> int:
     """How many sheets a workbook has, hidden ones included. Any other file has none."""
     from openpyxl import load_workbook
 
-    return (
-        len(load_workbook(io.BytesIO(path.read_bytes()), read_only=True).sheetnames) if zipfile.is_zipfile(path) else 0
-    )
+    content = io.BytesIO(path.read_bytes())
+    return len(load_workbook(content, read_only=True).sheetnames) if zipfile.is_zipfile(content) else 0
 
 
 def _check_size(path: Path, size: int) -> None:

@@ -84,7 +84,8 @@ def _resting_up(body: np.ndarray, up: np.ndarray) -> np.ndarray:
         if (soles := _underside(feet, up)) @ up > MOST_LEAN:
             balance = body.mean(axis=0) - feet.mean(axis=0)
             balance /= np.linalg.norm(balance)
-            between = (soles + balance) / np.linalg.norm(soles + balance)
+            between = balance + soles * (soles @ balance > SAME_DIRECTION)  # or a foot is lifted or missing
+            between /= np.linalg.norm(between)
             flat = feet @ across(up)
             whole = np.ptp(flat @ principal_axes(flat)[1], axis=0).min() > SHORTEST_FOOT
             near = np.clip(whole * soles @ balance, SAME_DIRECTION, SURELY_THE_SAME)
