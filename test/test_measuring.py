@@ -174,6 +174,7 @@ def test_a_bad_stance_or_partial_scan_gives_only_what_can_be_trusted(stance, tru
     [
         ("skirt", (21, 2)),
         ("dress", (203, 7)),
+        ("dress", (1008, 14)),
         ("straight_skirt", (205, 8)),
         ("arms_folded", (21, 17)),
         ("hands_on_hips", (0, 6)),

@@ -22,7 +22,8 @@ NARROWING = 0.92  # from bust to waist: cloth that hangs free narrows less
 def undressed(found: Found) -> tuple[Found, np.ndarray]:
     """The body fitted to its bare skin alone, and which of its vertices the cloth hides."""
     model = load_model()
-    if not (_hangs_from_the_seat(found) or (found.avatar.misfit > LEAST_MISFIT and _bridges_the_thighs(found))):
+    ill_fitting = found.avatar.misfit > LEAST_MISFIT
+    if not (_hangs_from_the_seat(found) or _taken_for_walls(found) or (ill_fitting and _bridges_the_thighs(found))):
         return found, np.zeros_like(model.arms)
     skin = Skin(found.avatar.vertices)
     top = skin.levels["waist"]
@@ -56,6 +57,12 @@ def _hangs_from_the_seat(found: Found) -> bool:
     forward, _, z = found.avatar.vertices[~load_model().arms].T
     seat = forward[np.abs(z / found.stature - SEAT) < 0.05].min()
     return bool(np.sum(between < seat + PLUMB) > 2 + len(between) / 15)
+
+
+def _taken_for_walls(found: Found) -> bool:
+    """Flat cloth in front and behind goes with the scene's planes, and leaves only the flanks from belly to thighs."""
+    middles = (np.abs(_band(found, band)[1]) < 0.04 for band in (BELLY, THIGHS))
+    return all(middle.sum() < len(middle) / 100 for middle in middles)
 
 
 def _bridges_the_thighs(found: Found) -> bool:
