@@ -45,6 +45,8 @@ NO_ROS = (
 
 def main(arguments: Sequence[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
+    if "measure" in arguments[:1] and "numpy" not in sys.modules:
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # it has a process for each core, and idle BLAS threads spin
     parser = argparse.ArgumentParser(prog="bodyform", description="A fitting studio: scans, sizes and mannequins.")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     try:
