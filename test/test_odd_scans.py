@@ -56,6 +56,11 @@ def test_a_stature_does_not_scale_a_scan_whose_own_is_in_doubt(feet):
         measure_scan(ODD_FEET[feet], stature=TRUTH["stature"])
 
 
+def test_a_stature_does_not_scale_a_scan_that_lacks_the_crown():
+    with pytest.raises(Refusal, match=r"cannot scale.*crown"):
+        measure_scan(Scan(SKIN[SKIN[:, 2] < TRUTH["stature"] - 0.08]), stature=TRUTH["stature"])
+
+
 @pytest.mark.parametrize("thickness", [0.02, 0.04, 0.1])
 def test_a_mesh_on_a_base_plate_is_measured_from_its_top(thickness):
     scan = with_things(box((-0.2, -0.3, -thickness), (0.3, 0.3, 0)))

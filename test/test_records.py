@@ -232,6 +232,12 @@ def test_an_export_replaces_an_earlier_one_and_no_other_table(records, command, 
         records.store(Record(str(count), BODY))
 
 
+def test_a_table_that_has_only_some_of_an_exports_columns_is_not_replaced(records, command, tmp_path):
+    (table := tmp_path / "people.csv").write_text("customer,gender_given\nC1,true\n")
+    assert command("export", table)[0] == 1
+    assert table.read_text() == "customer,gender_given\nC1,true\n"
+
+
 @pytest.mark.parametrize("added", ["column", "sheet"])
 def test_an_export_that_someone_has_added_to_is_not_replaced(records, command, tmp_path, added):
     records.store(Record("a", BODY))

@@ -194,6 +194,11 @@ def _navel(scan: Scan, avatar: Avatar, placement: np.ndarray) -> Navel:
 
 def _scaled(found: Found, stature: float) -> Found:
     """Take up the last millimetre between the measured stature and the given one."""
+    z, seen = found.avatar.vertices[:, 2], found.avatar.seen
+    if z[seen].max() < found.stature - FLOOR_SLACK / 2 or z[seen].min() > FLOOR_SLACK:
+        raise Refusal(
+            "unknown_scale", "A stature cannot scale this scan, as it lacks the feet or the crown. Give --unit."
+        )
     factor = stature / found.stature
     avatar = replace(found.avatar, vertices=found.avatar.vertices * factor)
     navel = replace(found.navel, level=found.navel.level * factor)

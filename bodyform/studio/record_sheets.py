@@ -40,7 +40,8 @@ def export_records(path: Path, records: Iterable[Record]) -> None:
 def _is_export(path: Path, header: list[str]) -> bool:
     """One to which someone has added a column or a sheet is their work now."""
     try:
-        ours = set(read_table(path, "gender_given".__eq__).header) <= set(header)
+        theirs = read_table(path, "gender_given".__eq__).header
+        ours = theirs[: len(FACTS)] == list(FACTS) and set(theirs) <= set(header)
     except Refusal as refusal:
         ours = refusal.code == "empty_table"
     return ours and sheet_count(path) <= 1
