@@ -103,6 +103,31 @@ def test_loose_hair_down_the_back_puts_what_starts_at_the_neck_in_doubt():
     assert found.sound["hip_girth"] == pytest.approx(TRUTH["hip_girth"], abs=0.005)
 
 
+def sheet_of_hair(end, thickness):
+    """From the back of the head down to that share of stature, as wide as the shoulder blades."""
+    _, y, z = WOMAN.T
+    behind = WOMAN[~MODEL.arms & (MODEL.normals[:, 0] < -0.5) & (np.abs(y) < 0.11) & (z > end * TRUTH["stature"])]
+    behind = behind[behind[:, 2] < 0.95 * TRUTH["stature"]]
+    outside = behind - np.outer(thickness * np.sqrt(1 - (behind[:, 1] / 0.11) ** 2), (1, 0, 0))
+    scan = with_things(trimesh.convex.convex_hull(np.r_[behind, outside]))
+    points = scan_mesh(scan.points, scan.faces, np.random.default_rng(0), Booth(points=50_000))
+    return measure_scan(Scan(points)).measurements
+
+
+@pytest.mark.parametrize(("end", "thickness"), [(0.64, 0.015), (0.64, 0.03), (0.69, 0.03)])
+def test_hair_that_hangs_under_the_bust_tape_puts_it_in_doubt(end, thickness):
+    found = sheet_of_hair(end, thickness)
+    for name in ("bust_girth", "underbust_girth", "neck_girth"):
+        assert "tie hair up" in (found.omitted.get(name) or found.values[name].reason), name
+    assert found.sound["hip_girth"] == pytest.approx(TRUTH["hip_girth"], abs=0.005)
+
+
+def test_hair_that_ends_on_the_shoulders_leaves_the_bust():
+    found = sheet_of_hair(0.82, 0.02)
+    assert "neck_girth" not in found.sound
+    assert found.sound["bust_girth"] == pytest.approx(TRUTH["bust_girth"], abs=0.01)
+
+
 def test_a_scan_that_is_taken_for_the_output_folder_is_named(tmp_path, capsys):
     for name in ("a.ply", "b.ply"):
         trimesh.PointCloud(SKIN).export(tmp_path / name)

@@ -53,7 +53,7 @@ def judged(entry: Entry, readings: list[Reading], evidence: Evidence, limit: flo
     if (entry.rule, entry.at) == ("girth", "waist"):
         faults[COVERED] = max(faults[COVERED], evidence.waist)
     if any(place in entry.at for place in ("neck", "nape", "notch")):
-        faults[COVERED] = max(faults[COVERED], evidence.neck)
+        faults[COVERED] = max(faults[COVERED], evidence.neck * (2 if entry.rule == "girth" else 1))
     fault = hypot(*faults.values())
     landmarks = entry.error_mm / 1000 * readings[0].slippery * sqrt(evidence.misfit / REAL_MISFIT)
     doubt = hypot(landmarks, fault, gain * NOISE_SHARE * evidence.noise)

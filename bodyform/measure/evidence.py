@@ -9,9 +9,10 @@ from pykdtree.kdtree import KDTree
 from bodyform.body.avatar import Avatar
 from bodyform.body.model import load_model
 from bodyform.body.skeleton import SIDES
+from bodyform.measure import hair
 from bodyform.measure.feet import ground_doubt
 from bodyform.measure.find import Found
-from bodyform.measure.skin import CHIN, Skin
+from bodyform.measure.skin import Skin
 
 # Set so that 19 values in 20 lie within their uncertainty in benchmarks/accuracy.py and benchmarks/stances.py.
 PER_METRE_UNSEEN = 0.2  # error of hidden skin, for each metre from the nearest that was seen
@@ -19,7 +20,6 @@ WIDE_GAP = 0.08  # beyond this, that error grows faster than the distance
 MUCH_UNSEEN = 0.17  # and beyond this share of the whole skin, as the fit then has less to go on
 BARE_OFFSET = 0.01  # bare skin lies this near the fit
 LUMP, LOW_LUMP = 0.045, 0.03  # a hand or a bag: more than a bra adds, and where no bra is
-HAIR_ON_THE_NECK = 0.009  # root mean square. Bare skin has up to 3 mm there, and a ponytail 5 to 12.
 TOUCHING = 0.04
 WAIST_SEARCH = 0.08  # above and below the narrowest tape
 # Shares of a forearm. Even against the body, more than the first shows. Beside a lump, less than the second is suspect.
@@ -53,6 +53,8 @@ def weigh(found: Found, skin: Skin, clothed: np.ndarray) -> Evidence:
     avatar = found.avatar
     vertices, lost = avatar.vertices.astype(np.float32, order="C"), _lost_forearms(avatar)
     gap, covered = _gaps(avatar, vertices, lost), _covering(avatar, vertices, lost)
+    if (neck := hair.neck_doubt(found)) and hair.down_the_back(found):  # no scan tells where it ends
+        covered[_trunk(low="navel")] += LUMP / 4
     blindness = max(1, np.average(~avatar.seen, weights=load_model().areas) / MUCH_UNSEEN)
     unseen = PER_METRE_UNSEEN * blindness * gap * np.maximum(1, gap / WIDE_GAP)
     soles = vertices[:, 2] < 0.03
@@ -60,7 +62,7 @@ def weigh(found: Found, skin: Skin, clothed: np.ndarray) -> Evidence:
         np.array([clothed, avatar.density, unseen, covered]),
         floor=0 if found.floor_seen else float(gap[soles].min() + covered[soles].mean()),
         feet=ground_doubt(found),
-        neck=LUMP * _hair_on_the_neck(avatar),
+        neck=neck,
         slips=_slips(found, skin),
         waist=_narrower_beneath(skin, covered),
         noise=avatar.noise,
@@ -87,20 +89,6 @@ def _trunk(low: str = "crotch", high: str = "left_armpit") -> np.ndarray:
     model = load_model()
     z = model.mean[:, 2]
     return np.asarray(~model.arms & (z > z[model.landmarks[low]]) & (z < z[model.landmarks[high]]))
-
-
-@cache
-def _yoke() -> np.ndarray:
-    """The vertices of the neck, and of the back and chest above the armpits."""
-    model = load_model()
-    x, y, z = model.mean.T
-    armpit, throat, nape = (model.mean[model.landmarks[name]] for name in ("left_armpit", "throat", "back_of_neck"))
-    return np.asarray((z > armpit[2]) & (z < nape[2]) & (x < throat[0] + CHIN) & (np.abs(y) < 0.12))
-
-
-def _hair_on_the_neck(avatar: Avatar) -> bool:
-    """The fit then puts the neck inside the hair, and its landmarks with it."""
-    return bool(np.average(avatar.offsets[_yoke()] ** 2, weights=load_model().areas[_yoke()]) > HAIR_ON_THE_NECK**2)
 
 
 def _lost_forearms(avatar: Avatar) -> list[np.ndarray]:
