@@ -31,7 +31,7 @@ CATALOGUE = {
     "neck_base_girth": Entry(
         "Round the base of the neck, through the nape", "path", "nape left_side_neck notch right_side_neck nape", 18
     ),
-    "head_girth": Entry("Above the brows, over the hair", "girth", "head", 32),
+    "head_girth": Entry("Above the brows, over the hair", "girth", "head", 18),
     "thigh_girth": Entry("2 cm below the crotch", "girth", "*_thigh", 10),
     "knee_girth": Entry("At the middle of the kneecap", "girth", "*_knee", 13),
     "calf_girth": Entry("The calf's largest", "girth", "*_calf", 4),

@@ -22,7 +22,7 @@ SHORTEST_PELVIS = 0.055  # share of stature from crotch to hip bones, for legs t
 
 @dataclass(frozen=True)
 class Profile:
-    """At each level `z` of the trunk: how far it reaches forward and backward, and its girth."""
+    """At each level `z` of the trunk or head: how far it reaches forward and backward, and its girth."""
 
     z: np.ndarray
     front: np.ndarray
@@ -41,7 +41,10 @@ class Profile:
 
 
 def trunk_profile(vertices: np.ndarray, edges: np.ndarray, crotch: float, bust: float) -> Profile:
-    z = np.arange(crotch + ABOVE_CROTCH, bust + 2 * BUST_SEARCH + STEP, STEP)
+    return profile_at(vertices, edges, np.arange(crotch + ABOVE_CROTCH, bust + 2 * BUST_SEARCH + STEP, STEP))
+
+
+def profile_at(vertices: np.ndarray, edges: np.ndarray, z: np.ndarray) -> Profile:
     reach = outlines(vertices, edges, z)
     return Profile(z, reach[0], reach[len(reach) // 2], 2 * np.pi * reach.mean(axis=0))
 

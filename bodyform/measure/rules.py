@@ -13,7 +13,7 @@ from bodyform.measure.tape import length
 
 DENSITY = 1010.0  # kg/m³ of a standing adult, the air in the lungs included
 # The navel has a doubt of its own. The other rings are placed by the girth itself, or where it is flat.
-LANDMARK_RINGS = ("bust", "high_hip")
+LANDMARK_RINGS = ("bust", "high_hip", "head")
 SKIN_AREA = 1.9  # m², typical
 
 
@@ -34,7 +34,7 @@ class Reading:
 def girth(skin: Skin, ring: str) -> Reading:
     line = skin.ring(ring)
     level = float(line.points[:, 2].mean())
-    slippery = max(skin.profile.steepness(level), 1) if ring in LANDMARK_RINGS else 1
+    slippery = max(skin.steepness(ring, level), 1) if ring in LANDMARK_RINGS else 1
     return Reading(length(line.points), line, 2 * np.pi, level, slippery)
 
 

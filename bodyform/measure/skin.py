@@ -10,7 +10,7 @@ from bodyform.body.mesh import unit, vertex_normals
 from bodyform.body.model import load_model
 from bodyform.body.skeleton import JOINT, SIDES
 from bodyform.files.refusal import Refusal
-from bodyform.measure.levels import Profile, trunk_levels, trunk_profile
+from bodyform.measure.levels import SLIP, Profile, profile_at, trunk_levels, trunk_profile
 from bodyform.measure.tape import UP, arc, cut, hull, outlines
 from bodyform.scan.planes import across
 
@@ -100,6 +100,12 @@ class Skin:
             self.profile, float(self.point("crown").points[0, 2]), *map(self._height, ("underbust", "bust_point"))
         )
         return found | {"navel": self._navel or self._height("navel"), "high_hip": self._height("hip_bone")}
+
+    def steepness(self, ring: str, level: float) -> float:
+        """The most that the head's or a trunk ring's girth changes for each metre that it slips."""
+        if ring == "head":
+            return profile_at(self.vertices, _edges("head"), level + np.array([-SLIP, 0, SLIP])).steepness(level)
+        return self.profile.steepness(level)
 
     def _height(self, landmark: str) -> float:
         marks = load_model().landmarks
