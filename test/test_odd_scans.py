@@ -86,6 +86,16 @@ def test_with_no_floor_a_foot_that_the_scan_lacks_does_not_tip_the_body():
     assert measure_scan(Scan(points)).placement[:3, 2] == pytest.approx((0, 0, 1))
 
 
+@pytest.mark.parametrize(
+    ("low", "high", "lost", "kept"), [(0.3, 0.5, "thigh_girth", "bust_girth"), (0.64, 0.79, "bust_girth", "hip_girth")]
+)
+def test_black_shorts_or_a_top_that_return_no_points_leave_the_rest_of_the_body(low, high, lost, kept):
+    share = SKIN[:, 2] / TRUTH["stature"]
+    sound = measure_scan(Scan(SKIN[(share < low) | (share > high)])).measurements.sound
+    assert lost not in sound
+    assert sound[kept] == pytest.approx(TRUTH[kept], abs=0.01)
+
+
 def test_a_mesh_so_coarse_that_its_facets_would_shorten_the_tapes_is_refused():
     kept, faces = decimate(WOMAN, MODEL.faces, np.ones(len(WOMAN)), 250)
     with pytest.raises(Refusal, match="496 triangles"):

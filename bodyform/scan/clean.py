@@ -10,7 +10,7 @@ from bodyform.files.units import METRES_PER
 from bodyform.scan.planes import Plane, find_planes, off_planes, principal_axes
 
 CELL = 0.045  # wide enough to join the points of a 5,000-point scan, and to part a hand from a wall
-WIDE_CELL = 0.15  # joins a body across a band that returned no points, as black cloth may
+WIDE_CELLS = (0.15, 0.3)  # join a body across a band that returned no points, as black cloth may
 SMALLEST_THING = 300  # points
 SCENE_METRES = (0.8, 30)
 THINNEST_BODY = 0.11  # a pole or a door frame is thinner, in its second direction too
@@ -55,7 +55,7 @@ def split_scene(points: np.ndarray, shortest: float, longest: float) -> Scene:
     points = off_planes(points, planes)
     if len(points) < SMALLEST_THING:
         return Scene(planes, [])
-    return Scene(planes, _things(points, CELL, shortest, longest) or _things(points, WIDE_CELL, shortest, longest))
+    return Scene(planes, next(filter(None, (_things(points, c, shortest, longest) for c in (CELL, *WIDE_CELLS))), []))
 
 
 def _things(points: np.ndarray, cell: float, shortest: float, longest: float) -> list[np.ndarray]:
