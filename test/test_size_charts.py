@@ -207,3 +207,9 @@ def test_a_chart_in_inches_under_centimetres_is_refused(tmp_path):
     (tmp_path / "chart.csv").write_text("size,bust_cm\nS,32-34\nM,35-37\n")
     with pytest.raises(Refusal, match="in that unit"):
         read_chart(tmp_path / "chart.csv")
+
+
+def test_a_chart_that_starts_with_an_m_or_an_l_keeps_those_sizes(tmp_path):
+    chart = chart_of(tmp_path, "Size,Bust (cm)\nM,82-90\nL,90-98\nXL,98-106\n")
+    assert chart.labels == ("M", "L", "XL")
+    assert chart.sizes[:, 0] == pytest.approx([0.86, 0.94, 1.02])

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bodyform.files import tables
+from bodyform.files import cells
 from bodyform.files.refusal import Refusal
 from bodyform.files.sheets import write_table
 from bodyform.files.units import parse_length, parse_quantity
@@ -40,6 +40,13 @@ VARIANTS = {
     "units in the cells": "name,gender,stature,waist\nZoë,female,5'5\",76.2 cm\nBjörn,male,6 ft,40 in\n",
     "units in a row": "name,gender,stature,waist\n,,cm,mm\n" + ROWS,
     "units settled by size": "name,gender,stature,waist\n" + ROWS,
+    "two files joined, each with a row of units": "".join(
+        "name,gender,stature,waist\n,,cm,mm\n" + row for row in ROWS.splitlines(keepends=True)
+    ),
+    "an M that is no unit": "name,sex,stature,waist\nZoë,♀,1651 mm,762 mm\nBjörn,M,6',40″\n",
+    "a header of two rows": "name,M/F,Tape values,\n,,stature_cm,waist_girth_mm\n" + ROWS,
+    "a header of two rows, mostly in the upper": "name,Sex at birth,stature_cm,Girths\n,,,Natural waist\n" + ROWS,
+    "summaries": CLEAN + "Average (n=2),,174,889\nAvg,,174,889\nTotal customers,,2,\nMax:,,182.88,1016\n",
     "two files joined": HEADER + ROWS.replace("\n", "\n" + HEADER, 1),
 }
 
@@ -61,6 +68,56 @@ def summary(people):
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_a_variant_gives_the_clean_files_people(read, variant):
     assert summary(read(VARIANTS[variant])) == EXPECTED
+
+
+@pytest.mark.parametrize("first", ["M,male", "L,male", "#1001,male", "# 1,male", "Max,male"])
+def test_a_first_row_is_not_taken_for_units_a_comment_or_a_total(read, first):
+    (person,) = read(f"name,gender,stature,waist,notes\n{first},182 cm,90 cm\n")
+    assert person.measurements.sound == {"stature": 1.82, "waist_girth": 0.9}
+
+
+@pytest.mark.parametrize("second", ["waist_cm,bust_cm", "bust_cm,waist_cm,hip_cm"])
+def test_a_second_table_with_other_columns_is_refused_by_its_line(read, second):
+    with pytest.raises(Refusal, match=r"people\.csv:4 starts a second table"):
+        read(f"bust_cm,waist_cm\n90,70\n\n{second}\n80,90\n")
+
+
+def workbook(path, *sheets, merged=()):
+    book = openpyxl.Workbook()
+    for rows in sheets:
+        sheet = book.create_sheet()
+        for row in rows:
+            sheet.append(row)
+    for span in merged:
+        sheet.merge_cells(span)
+    book.save(path / "people.xlsx")
+    return read_people(path / "people.xlsx")
+
+
+def test_a_sheet_with_fewer_columns_is_not_dropped_in_silence(tmp_path):
+    with pytest.raises(Refusal, match="each of 2 sheets"):
+        workbook(tmp_path, [["bust_cm", "waist_cm", "hip_cm"], [90, 70, 98]], [["bust_cm", "waist_cm"], [104, 90]])
+
+
+def test_a_merged_cell_counts_in_each_row_and_notes_beside_the_table_in_none(tmp_path):
+    rows = [
+        ["gender", "bust_cm"],
+        ["male", 104, None, "checked"],
+        [None, 98],
+        [None, None, None, "by tape"],
+        [None, 90],
+    ]
+    people = workbook(tmp_path, rows, merged=["A2:A4"])
+    assert [(p.gender, p.measurements.sound["bust_girth"]) for p in people] == [
+        ("male", 1.04),
+        ("male", 0.98),
+        (None, 0.9),
+    ]
+
+
+def test_a_formula_with_no_saved_result_is_not_inferred(tmp_path):
+    (refused,) = workbook(tmp_path, [["bust_cm", "waist_cm"], ["=44*2.54", 88]])
+    assert (refused.code, "formula" in refused.message) == ("bad_number", True)
 
 
 def test_a_workbooks_table_is_found_behind_a_notes_sheet(tmp_path):
@@ -121,6 +178,28 @@ def test_a_bare_weight_follows_the_lengths_units(read):
     assert read("height_in,weight\n67,100\n")[0].measurements.sound["weight"] == pytest.approx(45.36, abs=0.01)
 
 
+@pytest.mark.parametrize(
+    ("content", "kilograms"),
+    [
+        ("height;weight\n5'0\";110\n", 49.9),
+        ("bust,waist,weight\n35.6 in,26.5 in,110\n", 49.9),
+        ("height_in,hip,weight\n64,,110\n", 49.9),
+        ("height;weight\n5'8\";88\n6'0\";86\n", 88),
+        ("bust_cm,waist_cm,weight\n90,67,110\n", 49.9),
+        ("height_cm,weight\n165,9st 4lb\n", 58.97),
+    ],
+)
+def test_a_weight_is_read_in_the_unit_that_suits_the_person(read, content, kilograms):
+    assert read(content)[0].measurements.sound["weight"] == pytest.approx(kilograms, abs=0.01)
+
+
+def test_a_height_is_read_however_it_is_typed():
+    typed = ["5'6 1/2\"", "5′6½″", "5 ft 6.5 inches", "5 foot 6,5", "5'-6.5\""]
+    assert [parse_length(text) for text in [*typed, "1m68"]] == pytest.approx([1.6891] * 5 + [1.68])
+    with pytest.raises(Refusal, match="not a length"):
+        parse_length("5'16\"")
+
+
 def test_an_empty_cell_is_a_missing_value_and_a_rows_gender_wins(read):
     first, second = read(HEADER + "A,,n/a,762\nB,male,182\n", gender="female")
     assert (first.gender, first.measurements.sound) == ("female", {"waist_girth": 0.762})
@@ -156,6 +235,7 @@ def test_a_bad_row_is_refused_by_line_and_the_rest_are_read(read, row, code, nam
         (bytes(range(256)), "no_header"),
         ("waist\n55\n", "no_unit"),  # centimetres or inches
         ("waist_cm,waist_girth_in\n76,30\n", "duplicate_column"),
+        ("stature_cm,Waist size\n170,32\n", "misspelt_column"),  # a tape's, or the trousers'
         (HEADER + '"' + ROWS, "damaged"),
     ],
 )
@@ -172,7 +252,7 @@ def test_a_file_that_is_no_workbook_is_refused(tmp_path):
 
 
 def test_a_file_past_the_limit_is_refused(read, monkeypatch):
-    monkeypatch.setattr(tables, "MAX_BYTES", 50)
+    monkeypatch.setattr(cells, "MAX_BYTES", 50)
     with pytest.raises(Refusal, match="Split it"):
         read(CLEAN)
 
@@ -213,8 +293,8 @@ def test_text_that_looks_like_a_formula_is_written_as_text(tmp_path):
     for name in ("out.csv", "out.xlsx"):
         write_table(tmp_path / name, ["name", "drop", "gap"], [["=1+1", -2.5, float("nan")]])
     assert (tmp_path / "out.csv").read_text("utf-8-sig").splitlines()[1] == "'=1+1,-2.5,"
-    cells = openpyxl.load_workbook(tmp_path / "out.xlsx").active[2]
-    assert [(cell.value, cell.data_type) for cell in cells[:2]] == [("=1+1", "s"), (-2.5, "n")]
+    row = openpyxl.load_workbook(tmp_path / "out.xlsx").active[2]
+    assert [(cell.value, cell.data_type) for cell in row[:2]] == [("=1+1", "s"), (-2.5, "n")]
 
 
 @pytest.mark.parametrize("slip", ["gendr", "Hieght (cm)", "wasit", "waist_grith_cm", "Waisst"])

@@ -11,7 +11,7 @@ from bodyform.files.units import METRES_PER, parse_quantity
 # For each of the product's units, the units that people use in its place, and their size in it.
 UNITS: dict[str, Mapping[str, float]] = {
     "m": METRES_PER,
-    "kg": {"kg": 1.0, "lb": 0.45359237},
+    "kg": {"kg": 1.0, "lb": 0.45359237, "st": 6.35029318},
     "m3": {"m3": 1.0, "l": 0.001},
     "rad": {"rad": 1.0, "deg": math.pi / 180},
 }

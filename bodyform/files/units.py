@@ -15,9 +15,10 @@ SPELLINGS = {
     "m": "m|met(re|er)s?",
     "cm": "cms?|centimet(re|er)s?",
     "mm": "mm|millimet(re|er)s?",
-    "in": "ins?|inch(es)?|\"|”|''",
+    "in": "ins?|inch(es)?|\"|”|''|’’|′′|″",
     "kg": "kgs?|kilo(gram)?s?",
     "lb": "lbs?|pounds?",
+    "st": "st|stones?",
     "m3": "m3",
     "l": "l|lit(re|er)s?",
     "rad": "rad(ians)?",
@@ -25,7 +26,12 @@ SPELLINGS = {
 }
 _UNIT = re.compile("|".join(f"(?P<{unit}>{spellings})" for unit, spellings in SPELLINGS.items()))
 _BLANK = re.compile(r"|[-–—?.]+|#?n\.?/?a\.?|nan|null|none|missing|unknown")
-_FEET = re.compile(r"(\d)\s*(?:['’]|ft|feet)\s*(\d+(?:[.,]\d+)?)?\s*(?:\"|”|''|in)?")
+# A large unit and a small one, as in 5'6", 1m68 and 9 st 4: the pattern, the small one, and how many make the large.
+_COMPOUNDS = (
+    (re.compile(r"(\d)\s*(?:['’′]|ft\.?|f(?:ee|oo)t)[\s,-]*(\d.*)?"), "in", 12),
+    (re.compile(r"(\d)\s*m\s*(\d\d(?:\s*cm)?)"), "cm", 100),
+    (re.compile(r"(\d\d?)\s*(?:st|stones?)\s*(\d.*)"), "lb", 14),
+)
 _QUANTITY = re.compile(r"([-+]?[.,]?\d(?:[\d.,]|[ '’]\d{3})*(?:e[-+]?\d+)?)(?:[ -]+(\d+)[/⁄]([1-9]\d?))?\s*(.*)")
 
 
@@ -43,8 +49,15 @@ def parse_quantity(text: str) -> tuple[float, str | None]:
     text = unicodedata.normalize("NFKC", re.sub("(?=[¼-¾⅛-⅞])", " ", text)).lower().strip()
     if _BLANK.fullmatch(text):
         return math.nan, None
-    if feet := _FEET.fullmatch(text):
-        return 12 * int(feet[1]) + float((feet[2] or "0").replace(",", ".")), "in"
+    for pattern, small, many in _COMPOUNDS:
+        if parts := pattern.fullmatch(text):
+            rest, unit = _simple(parts[2] or "0")
+            if rest < many and unit in (small, None):
+                return many * int(parts[1]) + rest, small
+    return _simple(text)
+
+
+def _simple(text: str) -> tuple[float, str | None]:
     match = _QUANTITY.fullmatch(text)
     if not match or (match[4] and not unit_named(match[4])):
         raise ValueError(text)

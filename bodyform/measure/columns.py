@@ -2,16 +2,16 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from bodyform.files.quantities import UNITS, quantities
 from bodyform.files.refusal import Refusal
 from bodyform.files.tables import Table, key
-from bodyform.files.units import unit_named
+from bodyform.files.units import parse_quantity, unit_named
 from bodyform.measure.catalogue import CATALOGUE
-from bodyform.measure.statistics import limits
+from bodyform.measure.statistics import limits, population
 from bodyform.measure.surveys import SURVEY_OF, SURVEYS
 
 WORDS = {"circumference": "girth", "circ": "girth", "width": "breadth", "chest": "bust", "hips": "hip"}
@@ -30,6 +30,9 @@ ALIASES = {
     "bicep_girth": "upper_arm_girth",
     "biceps_girth": "upper_arm_girth",
     "across_shoulder": "cross_shoulder",
+    **dict.fromkeys(["full_bust", "full_bust_girth"], "bust_girth"),
+    **dict.fromkeys(["natural_waist", "natural_waist_girth"], "waist_girth"),
+    **dict.fromkeys(["full_hip", "full_hip_girth"], "hip_girth"),
 }
 _NAMES = {
     spelling.replace("_", ""): name
@@ -40,6 +43,7 @@ _NAMES = {
     ]
 }
 _VOCABULARY = sorted({"gender", *WORDS, *(word for name in (*CATALOGUE, *ALIASES) for word in name.split("_"))})
+SAMPLE_ROWS, CLEAR_ODDS = 50, 3.0  # log odds
 SHORTEST_MISSPELT, LONGEST_NAME = 5, 6  # letters; words
 
 
@@ -121,16 +125,19 @@ def find_columns(table: Table, mapped: Mapping[int, str] | None = None, unit: st
     choices = {
         name: [given] if given else _possible_units(table, name, index) for name, (index, given) in named.items()
     }
-    settled = {units[0] for units in choices.values() if len(units) == 1}
+    filled = (units for name, units in choices.items() if named[name][1] or any(table.column(named[name][0])))
+    settled = {units[0] for units in filled if len(units) == 1}
     settled |= {"lb" if unit == "in" else "kg" for unit in settled & set(UNITS["m"])}
-    for name, units in choices.items():
+    for name, units in sorted(choices.items(), key=lambda choice: choice[0] == "weight"):
         index, sizes = named[name][0], UNITS[CATALOGUE[name].unit]
+        if name == "weight" and len(units) > 1:
+            units = _weight_units(table, index, units, found)
         units = [u for u in units if u in sizes and (len(units) == 1 or u in settled)]
         if len(units) != 1:
             raise Refusal(
                 "no_unit",
                 f"{table.path} does not say the unit of {table.header[index]!r}, and its values do not settle it. "
-                f"End the column's name with one of {', '.join(sizes)}.",
+                f"End the column's name with one of {', '.join(sizes)}, or write the unit in each cell.",
             )
         found[name] = Column(index, sizes[units[0]])
     return found
@@ -145,11 +152,27 @@ def _survey_columns(table: Table, mapped: Mapping[int, str]) -> dict[str, Column
 
 
 def _possible_units(table: Table, name: str, index: int) -> list[str]:
-    """The units in which most of a column's values are possible. One will do where no value is a bare number."""
+    """The units in which most of a column's values are possible. With no bare number, it is the cells' own."""
     low, high = limits(name)
     units = UNITS[CATALOGUE[name].unit]
     readings = {unit: read_column(table, name, Column(index, factor))[0] for unit, factor in units.items()}
     first, second, *_ = readings.values()
     if np.array_equal(first, second, equal_nan=True):
-        return list(units)[:1]
+        row = next(iter(np.flatnonzero(np.isfinite(first))), None)
+        return [(row is not None and parse_quantity(table.rows[row][index])[1]) or next(iter(units))]
     return [unit for unit, v in readings.items() if ((low <= v) & (v <= high)).sum() > np.isfinite(v).sum() / 2]
+
+
+def _weight_units(table: Table, index: int, units: list[str], others: Mapping[str, Column]) -> list[str]:
+    """Those of the units that the other measurements leave likely: many people give feet with kilograms."""
+    sample = replace(table, rows=[row for row in table.rows if row[index]][:SAMPLE_ROWS])
+    values = {name: read_column(sample, name, column)[0] for name, column in others.items()}
+    weights = np.array([read_column(sample, "weight", Column(index, UNITS["kg"][unit]))[0] for unit in units])
+    place, odds = population().names.index("weight"), np.zeros(len(units))
+    for row in np.flatnonzero(weights[0] > 0):
+        possible = {name: v[row] for name, v in values.items() if limits(name)[0] < v[row] < limits(name)[1]}
+        likely = population().given(possible)
+        odds -= (
+            np.minimum((np.log(weights[:, row]) - likely.mean[place]) ** 2 / likely.covariance[place, place], 25) / 2
+        )
+    return [unit for unit, own in zip(units, odds, strict=True) if own > odds.max() - CLEAR_ODDS]

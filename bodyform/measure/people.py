@@ -1,16 +1,18 @@
 """Tables with a row a person."""
 
+import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import numpy as np
 
+from bodyform.files.cells import has_number
 from bodyform.files.quantities import quantities
 from bodyform.files.refusal import Refusal
 from bodyform.files.tables import Table, key, read_table
 from bodyform.measure.catalogue import CATALOGUE
 from bodyform.measure.columns import find_columns, parse_column, read_column, respellings
-from bodyform.measure.person import GENDER_WORDS, Person, Refused
+from bodyform.measure.person import GENDER_WORDS, GENDERS, Person, Refused
 from bodyform.measure.result import Measurement, Measurements
 from bodyform.measure.statistics import impossible
 from bodyform.measure.surveys import SURVEY_OF
@@ -60,15 +62,29 @@ def read_people(
 
 def label_of(header: str) -> str:
     """The key of a column that holds no measurement: `Sex (M/F)` gives `gender`, and `Age in years` gives `age`."""
-    first, *hints = key(header).removeprefix("customer_").split("_")
+    first, *hints = re.sub("^(customer|client|biological)_|_(at_birth|identity)$", "", key(header)).split("_")
+    if {GENDER_WORDS.get(word, word) for word in (first, *hints)} - {"or"} == set(GENDERS):
+        return "gender"
     if first in ("gender", "sex") and all(hint in GENDER_WORDS or hint.isdigit() or hint == "or" for hint in hints):
         return "gender"
     return "age" if first == "age" and set(hints) <= {"in", "years", "yrs"} else key(header)
 
 
+def gender_key(cell: str) -> str:
+    """The cell as `GENDER_WORDS` would have it."""
+    return key(cell) or key(cell.replace("♀", "female").replace("♂", "male"))
+
+
 def _refuse_misspelt(table: Table, present: set[str], unread: list[str]) -> None:
     """Were such a column passed over, its values would be inferred in silence."""
     for header in unread:
+        sized = parse_column(key(header).replace("_size", "")) if "_size" in key(header) else None
+        if sized and sized[0] not in present and has_number(table.column(table.header.index(header))):
+            raise Refusal(
+                "misspelt_column",
+                f"{table.path} has no column for {sized[0]}, and {header!r} may hold that or a garment's size. "
+                f"Rename it to {sized[0]}, or to something else.",
+            )
         for spelling in respellings(header):
             meant = (parse_column(spelling) or [label_of(spelling)])[0]
             if meant not in present and (meant == "gender" or meant in CATALOGUE):
@@ -102,7 +118,7 @@ def _people(
 ) -> Iterator[Person | Refused]:
     blank = [""] * len(table.rows)
     words, ages = (table.column(others.pop(label)) if label in others else blank for label in ("gender", "age"))
-    genders = {word: GENDER_WORDS[key(word)] or gender for word in set(words) if key(word) in GENDER_WORDS}
+    genders = {w: GENDER_WORDS[gender_key(w)] or gender for w in set(words) if gender_key(w) in GENDER_WORDS}
     years = quantities(ages)[0].tolist()
     shared: dict[float, Measurement] = {}  # tape values repeat, and making each anew is most of the reading time
     for row, numbers in enumerate(values.round(9).tolist()):

@@ -12,7 +12,7 @@ from bodyform.files.sheets import write_table
 from bodyform.files.tables import Table, key, read_table
 from bodyform.measure.catalogue import CATALOGUE
 from bodyform.measure.columns import find_columns, parse_column, read_column
-from bodyform.measure.people import label_of
+from bodyform.measure.people import gender_key, label_of
 from bodyform.measure.person import GENDER_WORDS
 from bodyform.measure.statistics import limits
 from bodyform.population.chart import TOLERANCE, Chart
@@ -112,6 +112,6 @@ def _genders(table: Table) -> tuple[str, ...]:
     index = next((index for index, header in enumerate(table.header) if label_of(header) == "gender"), None)
     words = ["" if index is None or key(row[index]) == "unisex" else row[index] for row in table.rows]
     for word in words:
-        if key(word) not in GENDER_WORDS:
+        if gender_key(word) not in GENDER_WORDS:
             raise Refusal("bad_gender", f"{table.path} has the gender {word!r}. Write female, male or unisex.")
-    return tuple(GENDER_WORDS[key(word)] or "" for word in words)
+    return tuple(GENDER_WORDS[gender_key(word)] or "" for word in words)

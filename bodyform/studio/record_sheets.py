@@ -6,10 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
+from bodyform.files.cells import sheet_count
 from bodyform.files.quantities import UNITS
 from bodyform.files.refusal import Refusal
 from bodyform.files.sheets import write_table
-from bodyform.files.tables import read_table, sheet_count
+from bodyform.files.tables import read_table
 from bodyform.measure.catalogue import CATALOGUE
 from bodyform.measure.wording import amount, label
 from bodyform.studio.records import Record, when
