@@ -1,7 +1,5 @@
 """What the studio keeps of a fitting: its record with its advice, and on request its raw scan."""
 
-from dataclasses import replace
-
 from rclpy.node import Node
 from rclpy.serialization import deserialize_message
 from sensor_msgs.msg import PointCloud2
@@ -11,6 +9,7 @@ from bodyform.files.refusal import Refusal
 from bodyform.measure.statistics import typed
 from bodyform.population.chart_file import read_chart
 from bodyform.studio.advice import Adviser
+from bodyform.studio.filing import file_record
 from bodyform.studio.kept_scans import expire_scans, keep_scan
 from bodyform.studio.records import KEEP_DAYS, Records
 from bodyform_msgs.msg import ScanFile
@@ -57,14 +56,7 @@ class Archive:
         if fitting.done:
             case.take_advice(self._adviser.advise(case.measurements, fitting.gender, case.body or None))
         case.file = self._files.pop(fitting.id, case.file)
-        record, others = case.record(), []
-        if (same := self.records.get(record.id)) and not fitting.scanned.sec:
-            others.append(replace(same, id=f"{same.id}-{same.time:.3f}"))  # scans with no stamp all have one id
-        elif same and not same.code and record.code:
-            return  # a scan played again has failed, which takes nothing from its first fitting
-        if fitting.done and (earlier := fitting.amends and self.records.get(fitting.amends)):
-            others.append(replace(earlier, code="amended", message=f"Fitting {record.id} takes its place."))
-        self.records.store(*others, record)
+        file_record(self.records, case.record(), stamped=bool(fitting.scanned.sec))
 
     def restore(self, case: Case) -> None:
         """Take the outcome of a fitting if it was stored, but not reported, when the studio stopped."""

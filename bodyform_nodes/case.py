@@ -38,6 +38,7 @@ class Case:
     body: tuple[float, ...] = ()
     made_up: bool = False
     file: str = ""
+    size_label: str = ""
     answers: dict[str, Any] = field(default_factory=dict)
     advice: dict[str, str] = field(default_factory=dict)
 
@@ -108,6 +109,7 @@ class Case:
             gender=fitting.gender,
             gender_given=fitting.gender_given,
             size=fitting.size,
+            size_label=self.size_label,
             age=self.asked.age or None,
             weight_kg=self.asked.weight or None,
             shape=self.body,
@@ -124,7 +126,7 @@ class Case:
     def carry_on(self, record: Record) -> None:
         """Start from an earlier fitting. What the operator gives now wins over what it holds."""
         self.measurements, self.body = record.measurements, record.shape
-        self.made_up, self.file = record.simulated, record.source
+        self.made_up, self.file, self.size_label = record.simulated, record.source, record.size_label
         asked = self.asked
         asked.customer = asked.customer or record.customer
         asked.gender = asked.gender or (record.gender if record.gender_given else "")

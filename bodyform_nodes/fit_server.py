@@ -111,7 +111,10 @@ class FitServer:
                 raise Refusal("unknown_fitting", f"The records hold no fitting {case.asked.amends!r}. Check the id.")
             case.carry_on(earlier)
             case.asked.amends = case.asked.amends and earlier.id
-        values = messages.to_measurements(amended(case.measurements, messages.from_values(case.asked.typed)))
+        given = messages.from_values(case.asked.typed)
+        if source == Goal.TYPED and given and case.asked.weight:
+            given.setdefault("weight", case.asked.weight)
+        values = messages.to_measurements(amended(case.measurements, given))
         header = Header(stamp=messages.now(self._node), frame_id=uuid.uuid4().hex)
         if self._outcomes.open(job, messages.fitting_id(header), header.stamp, cloud_seen=True):
             self.measurements.publish(messages.measured(self._node, header, values=values, shape=case.body))

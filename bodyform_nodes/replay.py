@@ -1,5 +1,6 @@
 """Playing a bag into a simulated studio: each scan in its turn, with what the operator said of it."""
 
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -19,13 +20,19 @@ from bodyform_nodes.client import Client
 FITTING = "bodyform_msgs/msg/Fitting"
 
 
-def recorded_fittings(bag: Reader) -> dict[str, list[Fitting]]:
-    """The outcomes in a bag, by id. An id has several only where a scanner stamped its scans alike."""
-    found: dict[str, list[Fitting]] = {}
+def recorded_fittings(bag: Reader) -> dict[str, list[Fitting | None]]:
+    """The outcomes in a bag, by id, in the order of their scans. An id has several where a scanner repeated a stamp.
+
+    None stands for a scan that was refused as a repeat, which is reported before the scan that it repeats.
+    """
+    found: dict[str, list[Fitting | None]] = {}
+    repeats: Counter[str] = Counter()
     if connections := [c for c in bag.connections if c.msgtype == FITTING]:
         for _, _, data in bag.messages(connections):
-            if (fitting := _decoded(bag, data, Fitting)).code != Fitting.REPEATED_SCAN:
-                found.setdefault(fitting.id, []).append(fitting)
+            if (fitting := _decoded(bag, data, Fitting)).code == Fitting.REPEATED_SCAN:
+                repeats[fitting.id] += 1
+            else:
+                found.setdefault(fitting.id, []).extend([fitting, *[None] * repeats.pop(fitting.id, 0)])
     return found
 
 

@@ -36,7 +36,7 @@ from bodyform_nodes import messages, qos
 from bodyform_nodes.clouds import to_message
 from bodyform_nodes.comparison import differences
 from bodyform_nodes.launch_file import read_launch
-from bodyform_nodes.replay import recorded_fittings, replay
+from bodyform_nodes.replay import FITTING, recorded_fittings, replay
 
 TYPES = get_typestore(Stores.ROS2_JAZZY)
 BODYFORM = [sys.executable, "-m", "bodyform"]
@@ -242,6 +242,16 @@ def test_a_missing_or_truncated_bag_is_refused_by_name(tmp_path, storage):
     for path, cause in ((bag, unreadable), (tmp_path, unreadable), (tmp_path / "none", "does not exist")):
         with pytest.raises(Refusal, match=f"{path} {cause}"), open_bag(path):
             pass
+
+
+def test_a_scan_that_was_refused_as_a_repeat_is_compared_with_nobody_elses_outcome(tmp_path):
+    outcomes = [msg.Fitting(id="a", code="repeated_scan"), *(msg.Fitting(id="a", customer=c) for c in ("ann", "bob"))]
+    with Writer(tmp_path / "bag", version=9) as bag:
+        topic = bag.add_connection("/fitting", FITTING, msgdef="string id", rihs01="RIHS01_" + "0" * 64)
+        for when, fitting in enumerate(outcomes):
+            bag.write(topic, when, serialize_message(fitting))
+    with Reader(tmp_path / "bag") as bag:
+        assert [fitting and fitting.customer for fitting in recorded_fittings(bag)["a"]] == ["ann", None, "bob"]
 
 
 def test_a_replay_never_shares_the_studios_namespace_or_records():

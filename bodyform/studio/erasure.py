@@ -7,7 +7,7 @@ from pathlib import Path
 
 from bodyform.files.folder import RECORDS_FILE, default_folder
 from bodyform.studio.bag_files import may_hold
-from bodyform.studio.kept_scans import KEPT_FOLDER
+from bodyform.studio.kept_scans import arrived_path, kept_path
 from bodyform.studio.records import Record, Records
 
 
@@ -29,11 +29,12 @@ def erase(records: Records, fittings: list[Record], customer: str | None, bags_i
     found = (metadata.parent for folder in bags_in for metadata in folder.resolve().rglob("metadata.yaml"))
     bags = [bag for bag in sorted({*records.bags(), *found}) if may_hold(bag, times)]
     scans = {Path(fitting.source) for fitting in fittings if fitting.source}
-    if (path := default_folder("replay") / RECORDS_FILE).exists():
-        replayed = Records(path)  # where a fitting without a scan has a new id
-        replayed.erase([*filter(None, map(replayed.get, times)), *(replayed.find(customer) if customer else ())])
-    for name in times:
-        scans.add(kept := records.path.parent / KEPT_FOLDER / f"{name}.ply")
+    if (replay := default_folder("replay") / RECORDS_FILE).exists():
+        replayed = Records(replay)  # where a fitting without a scan has a new id
+        theirs = {each.id for each in replayed.find(customer)} if customer else set()
+        replayed.erase([each for each in replayed.find() if each.id in theirs or each.id.partition("-")[0] in times])
+    for kept in (path(records.path.parent, fitting.id) for fitting in fittings for path in (kept_path, arrived_path)):
+        scans.add(kept)
         with suppress(OSError):  # then it is named with the rest
             kept.unlink()
     records.erase(fittings)  # last, since only the records know where to look
