@@ -16,6 +16,7 @@ from bodyform_nodes.launch_file import read_launch
 from bodyform_nodes.launching import launched
 
 STARTUP = 120.0  # seconds, on the busiest machine
+PIPED = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
 
 
 class Running(Client):
@@ -39,8 +40,14 @@ class Running(Client):
 
     def command(self, *arguments):
         """Run `bodyform ARGUMENTS` against these nodes."""
-        command = [sys.executable, "-m", "bodyform", *map(str, arguments), "--namespace", self.namespace]
-        return subprocess.run(command, capture_output=True, text=True, timeout=STARTUP, stdin=subprocess.DEVNULL)
+        return subprocess.run(self._words(arguments), timeout=STARTUP, **PIPED)
+
+    def started(self, *arguments):
+        """As `command`, without waiting. It heeds Ctrl-C and a hang-up even where the tests' own shell does not."""
+        return subprocess.Popen(["env", "--default-signal", *self._words(arguments)], **PIPED)
+
+    def _words(self, arguments):
+        return [sys.executable, "-m", "bodyform", *map(str, arguments), "--namespace", self.namespace]
 
     def pid(self, name):
         assert self.wait(lambda: name in self.graph.running)

@@ -2,10 +2,13 @@
 
 import argparse
 import os
+import signal
+import sys
+import threading
 import time
 import uuid
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import rclpy
@@ -14,11 +17,13 @@ from rclpy.exceptions import InvalidNamespaceException
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.qos import QoSProfile
 from rclpy.signals import SignalHandlerOptions
+from std_srvs.srv import Trigger
 
 from bodyform.files.refusal import Refusal
 from bodyform_nodes import qos
 
 DISCOVERY = 10.0  # seconds to find a running studio; it takes well under one on a quiet machine
+LONGEST_MOVE = 300.0  # seconds: the slowest speed that a board has crosses its widest range in 160
 POLL = 0.05  # seconds between looks at a condition that no message announces
 
 
@@ -57,10 +62,7 @@ class Client:
 
     def call(self, kind: Any, name: str, request: Any = None, timeout: float = 60.0) -> Any:
         """A service's response. Refused when nobody serves it, or no answer comes in `timeout` seconds."""
-        if name not in self._clients:
-            self._clients[name] = self.node.create_client(kind, name)
-        self._find(name, self._clients[name].service_is_ready)
-        return self._answer(name, self._clients[name].call_async(request or kind.Request()), timeout)
+        return self._answer(name, self._service(kind, name).call_async(request or kind.Request()), timeout)
 
     def send(self, kind: Any, name: str, goal: Any, on_feedback: Callable[[Any], object] = lambda _: None) -> Any:
         """The handle of an action's goal, once it is accepted."""
@@ -74,18 +76,33 @@ class Client:
         return handle
 
     def act(self, kind: Any, name: str, goal: Any, on_feedback: Callable[[Any], object] = lambda _: None) -> Any:
-        """An action's result. Ctrl-C cancels the goal. Refused if the server ends or restarts meanwhile."""
+        """An action's result. An interruption cancels the goal. Refused if the server ends or restarts meanwhile."""
         handle = self.send(kind, name, goal, on_feedback)
-        result, first = handle.get_result_async(), self._servers(name)
-        try:
+        with _when_interrupted(lambda: self._cancel(handle)):
+            result, first = handle.get_result_async(), self._servers(name)
             while not self.wait(result.done, 0.5):
                 servers = self._servers(name)
                 if not servers or servers - first:
                     raise Refusal("interrupted", f"The studio ended or restarted during `{name}`. Ask again.")
-        except KeyboardInterrupt:
-            self.wait(handle.cancel_goal_async().done, DISCOVERY)
-            raise
         return result.result().result
+
+    def move(self, kind: Any, name: str, request: Any) -> Any:
+        """The response of a service that answers once its move is over. An interruption calls `stop`."""
+        self._service(kind, name)
+        self._service(Trigger, "stop")
+        with _when_interrupted(lambda: self.call(Trigger, "stop").message):
+            return self.call(kind, name, request, LONGEST_MOVE)
+
+    def _cancel(self, handle: Any) -> str:
+        cancelling = handle.cancel_goal_async()
+        cancelled = self.wait(cancelling.done, DISCOVERY) and cancelling.result().goals_canceling
+        return "" if cancelled else "It is too late to cancel. `bodyform stop` halts a mannequin."
+
+    def _service(self, kind: Any, name: str) -> Any:
+        if name not in self._clients:
+            self._clients[name] = self.node.create_client(kind, name)
+        self._find(name, self._clients[name].service_is_ready)
+        return self._clients[name]
 
     def _servers(self, action: str) -> set[bytes]:
         status = self.node.resolve_topic_name(f"{action}/_action/status")
@@ -103,6 +120,29 @@ class Client:
         if not self.wait(future.done, timeout):
             raise Refusal("no_answer", f"`{name}` gave no answer in {timeout:g} s. Look at the studio's log.")
         return future.result()
+
+
+@contextmanager
+def _when_interrupted(undo: Callable[[], str]) -> Iterator[None]:
+    """Undo the block's request on Ctrl-C, SIGTERM or a closed terminal, and print what `undo` says."""
+    on_main = threading.current_thread() is threading.main_thread()
+    fatal = [each for each in (signal.SIGTERM, signal.SIGHUP) if on_main and signal.getsignal(each) == signal.SIG_DFL]
+
+    def handle(handler: Any) -> None:
+        for number in fatal:
+            signal.signal(number, handler)
+
+    try:
+        handle(signal.default_int_handler)
+        yield
+    except KeyboardInterrupt:
+        handle(signal.SIG_IGN)  # a closing terminal hangs up twice
+        if said := undo():
+            with suppress(OSError):
+                print(said, file=sys.stderr)
+        raise
+    finally:
+        handle(signal.SIG_DFL)
 
 
 @contextmanager

@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from bodyform_nodes.launch_file import Process
 
 PATIENCE = 5.0  # seconds from asking a process to end until it is killed, as in `ros2 launch`
+WITH_THE_LAUNCHER = ("setpriv", "--pdeathsig", "TERM")  # util-linux: a node ends even if the launcher is killed
 
 
 class Graph:
@@ -60,7 +61,7 @@ class Graph:
             if self.ended.is_set():
                 return 0
             child = self.running[process.name] = subprocess.Popen(
-                process.command,
+                [*WITH_THE_LAUNCHER, *process.command],
                 env=os.environ | {"AMENT_PREFIX_PATH": _prefixes(), "PYTHONUNBUFFERED": "1"} | process.environment,
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
@@ -91,7 +92,8 @@ def launched(processes: Sequence[Process], say: Callable[[str], object]) -> Iter
 
 def end_like_ctrl_c() -> None:
     """Make SIGTERM and a closed terminal unwind this program as Ctrl-C does, which a second signal cannot cut short."""
-    signals = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+    nohup = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
+    signals = (signal.SIGINT, signal.SIGTERM, *(() if nohup else [signal.SIGHUP]))
 
     def unwind(*_: object) -> None:
         for number in signals:

@@ -49,7 +49,7 @@ class PhotoShootServer:
 
     def _shoot_alone(self, goal: Any) -> PhotoShoot.Result:
         if not self._shooting.acquire(blocking=False):
-            raise Refusal("busy", "Another shoot is under way. Wait for it, or cancel it.")
+            raise Refusal("busy", "Another shoot is under way. Wait for it, or end it with Ctrl-C or `bodyform stop`.")
         try:
             return self._shoot(goal)
         finally:

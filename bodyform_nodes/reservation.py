@@ -10,6 +10,7 @@ from rclpy.node import Node
 from rclpy.time import Time
 
 from bodyform.files.refusal import Refusal
+from bodyform.hardware.admission import STOPPED
 from bodyform_msgs.msg import MannequinCommand, MannequinState, MoveOutcome
 from bodyform_msgs.srv import Park, Reserve
 from bodyform_nodes import qos
@@ -86,8 +87,14 @@ class Reservation:
         _accept(self._answer(self._park.call_async(request)).outcome)
 
     def wait_until_dressed(self) -> None:
-        """After `park`, for as long as the operator takes."""
-        self.wait(lambda: any(state.parked for state in self._states) and not self._states[-1].parked)
+        """After `park`, for as long as the operator takes. `stop` ends the wait, as it does a move."""
+
+        def dressed() -> bool:
+            if self._states[-1].stopped:
+                raise Refusal("stopped", STOPPED)
+            return any(state.parked for state in self._states) and not self._states[-1].parked
+
+        self.wait(dressed)
 
     def wait(self, condition: Callable[[], object], timeout: float = float("inf")) -> bool:
         """Take messages until `condition` holds. False if `timeout` seconds pass first."""

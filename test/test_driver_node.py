@@ -160,6 +160,20 @@ def test_stop_is_served_during_a_jog_and_ctrl_c_holds_a_move(real_port, start_no
     assert (anna.outcomes[0].code, line.moving("anna")) == ("inactive", False)
 
 
+@pytest.mark.parametrize("interruption", [signal.SIGINT, signal.SIGHUP])
+def test_an_interrupted_jog_stops_the_mannequin(real_port, start_nodes, tmp_path, interruption):
+    line, _ = real_port()
+    fleet = tmp_path / "fleet.yaml"
+    fleet.write_text(fleet.read_text().replace("speed_mm_s: 140", "speed_mm_s: 1"))
+    nodes = start_nodes({"actuator_driver": {}}, fleet=fleet)
+    Remote(nodes, "anna").until("holding")
+    with nodes.started("jog", "anna", "hip", "40mm") as jog:
+        assert nodes.wait(lambda: line.moving("anna"))
+        jog.send_signal(interruption)
+        assert "resume" in jog.stderr.read()
+    assert (jog.returncode, line.moving("anna")) == (130, False)
+
+
 def test_a_simulated_fleet_is_ready_unhomed_and_obeys_the_operator(start_nodes):
     nodes = start_nodes({"actuator_driver": {}, "simulator": {}})
     small = Remote(nodes, "female_small")

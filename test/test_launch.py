@@ -1,6 +1,7 @@
 """Reading launch files, and supervising their processes."""
 
 import os
+import select
 import shutil
 import signal
 import subprocess
@@ -131,6 +132,15 @@ def test_ctrl_c_ends_every_process_quietly(tmp_path):
     assert (launch.returncode, len(nodes)) == (0, len(NODES))
     assert "Traceback" not in rest and "ERROR" not in rest
     assert not any(node.is_running() for node in nodes)
+
+
+def test_the_nodes_end_when_the_launcher_is_killed(tmp_path):
+    command = [sys.executable, "-m", "bodyform", "launch", "studio.launch.xml", f"data_folder:={tmp_path}"]
+    with subprocess.Popen([*command, f"namespace:=killed_{os.getpid()}"], stdout=subprocess.PIPE, text=True) as launch:
+        assert any("Ready for a scan" in line for line in launch.stdout)
+        nodes = [os.pidfd_open(node.pid) for node in psutil.Process(launch.pid).children()]
+        launch.kill()
+    assert [bool(select.select([node], [], [], STARTUP)[0]) for node in nodes] == [True] * len(NODES)
 
 
 def test_a_node_ends_whichever_of_its_threads_receives_the_signal(start_nodes):

@@ -17,6 +17,7 @@ from PIL import Image
 from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import Image as Frame
 from std_msgs.msg import Header
+from std_srvs.srv import Trigger
 
 from bodyform.files.refusal import Refusal
 from bodyform.files.sheets import write_table
@@ -205,6 +206,18 @@ def test_a_shoot_waits_for_dressing_keeps_its_mannequin_and_resumes(dressing):
     studio.call(Park, "park", Park.Request(mannequin=told[-1].mannequin, done=True))
     (photo,) = studio.fit(**woman).photos
     assert (photo.garment, photo.path) == ("dress", str(photo_path(folder, shapes[:, 0].argmin())))
+
+
+def test_stop_ends_a_shoot_that_waits_for_dressing(dressing):
+    goal, told = PhotoShoot.Goal(garment="dress", size="M", population="women.csv", gender="female"), []
+    result = dressing.send(PhotoShoot, "photo_shoot", goal, told.append).get_result_async()
+    assert dressing.wait(lambda: told and told[-1].stage == PhotoShoot.Feedback.DRESSING)
+    dressing.call(Trigger, "stop")
+    try:
+        assert dressing.wait(result.done)
+    finally:
+        dressing.call(Trigger, "resume")
+    assert result.result().result.code == "stopped"
 
 
 def test_frames_from_before_the_arrival_are_passed_over(studio):

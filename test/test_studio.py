@@ -3,6 +3,7 @@
 import json
 import os
 import signal
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -96,6 +97,25 @@ def test_a_claim_that_expired_or_was_cancelled_or_replaced_takes_no_scan(studio,
     newer.cancel_goal_async()
     assert [result(studio, handle).code for handle in (older, newer)] == ["replaced", "cancelled"]
     assert watcher.outcome(watcher.send(nobody_scan(1))).customer == ""
+
+
+@pytest.mark.parametrize("ending", [signal.SIGHUP, signal.SIGTERM])
+def test_a_claim_ends_with_its_terminal(studio, watcher, ending):
+    with studio.started("fit", "--next", "--customer", "gone") as command:
+        assert "Waiting" in command.stderr.readline()
+        command.send_signal(ending)
+    assert studio.fit(source=Fit.Goal.RECALL, customer="gone").code == "unknown_customer"
+    assert watcher.outcome(watcher.send(nobody_scan(1))).customer == ""
+
+
+def test_a_weight_that_is_given_shapes_a_typed_body_and_a_recall_keeps_the_size_label(studio, watcher):
+    light, heavy = (
+        studio.fit(typed=messages.to_values({"stature": 1.68}), gender="female", weight=weight, customer="fay")
+        for weight in (55.0, 110.0)
+    )
+    assert messages.from_values(heavy.target)["hip_girth"] > messages.from_values(light.target)["hip_girth"] + 0.2
+    watcher.records.store(replace(watcher.records.get(heavy.id), size_label="large"))
+    assert watcher.records.get(studio.fit(source=Fit.Goal.RECALL, customer="fay").id).size_label == "large"
 
 
 def test_typed_values_make_a_body_and_are_recalled_without_a_scan(studio, watcher):

@@ -9,8 +9,6 @@ from bodyform_msgs.msg import MoveOutcome
 from bodyform_msgs.srv import Home
 from bodyform_nodes.client import add_namespace, connect
 
-LONGEST_MOVE = 300.0  # seconds: the slowest speed that a board has crosses its widest range in 160
-
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("mannequins", nargs="*", metavar="MANNEQUIN", help="ids from the fleet file (default: all)")
@@ -20,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     with connect(args.namespace) as studio:
-        outcomes = studio.call(Home, "home", Home.Request(mannequins=args.mannequins), LONGEST_MOVE).outcomes
+        outcomes = studio.move(Home, "home", Home.Request(mannequins=args.mannequins)).outcomes
     return report(outcomes, "is home.")
 
 

@@ -10,7 +10,7 @@ from bodyform.measure.person import Refused
 from bodyform_msgs.msg import MannequinState
 from bodyform_msgs.srv import FleetState, Jog
 from bodyform_nodes.client import add_namespace, connect
-from bodyform_nodes.commands.home import LONGEST_MOVE, report
+from bodyform_nodes.commands.home import report
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,7 +29,7 @@ def run(args: argparse.Namespace) -> int:
         raise Refusal("bad_length", f"Where should {args.actuator} go? Add a position, such as 12mm.")
     request = Jog.Request(mannequin=args.mannequin, actuator=args.actuator, position=parse_length(args.position))
     with connect(args.namespace) as studio:
-        outcome = studio.call(Jog, "jog", request, LONGEST_MOVE).outcome
+        outcome = studio.move(Jog, "jog", request).outcome
     return report([outcome], f"has {args.actuator} commanded to {_mm(request.position)}.")
 
 

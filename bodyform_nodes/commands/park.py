@@ -4,7 +4,7 @@ import argparse
 
 from bodyform_msgs.srv import Park
 from bodyform_nodes.client import add_namespace, connect
-from bodyform_nodes.commands.home import LONGEST_MOVE, report
+from bodyform_nodes.commands.home import report
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -16,6 +16,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     with connect(args.namespace) as studio:
         request = Park.Request(mannequin=args.mannequin, done=args.done)
-        outcome = studio.call(Park, "park", request, LONGEST_MOVE).outcome
+        outcome = studio.move(Park, "park", request).outcome
     parked = f"is parked. When it is dressed and everyone is clear, run `bodyform park {args.mannequin} --done`."
     return report([outcome], "may move again." if args.done else parked)

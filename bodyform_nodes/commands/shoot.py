@@ -85,6 +85,7 @@ class _Operator:
         print(line, file=sys.stderr)
 
     def _read_enter(self) -> None:
-        if self._dressing and select.select([sys.stdin], [], [], 0)[0] and sys.stdin.readline():
+        heard = self._dressing and self._park.service_is_ready()  # a request to a driver not yet found is lost
+        if heard and select.select([sys.stdin], [], [], 0)[0] and sys.stdin.readline():
             self._park.call_async(Park.Request(mannequin=self._dressing, done=True))
             self._dressing = ""
