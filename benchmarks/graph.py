@@ -69,7 +69,7 @@ def running(folder, nodes=None, **arguments):
     arguments = {"namespace": f"test_{uuid.uuid4().hex[:8]}", "data_folder": folder} | arguments
     processes = read_launch("studio.launch.xml", {name: str(value) for name, value in arguments.items()})
     if nodes is not None:
-        processes = [_only(processes[0], name, parameters, folder) for name, parameters in nodes.items()]
+        processes = [_only(processes[-1], name, parameters, folder) for name, parameters in nodes.items()]
     lines = []
     with launched(processes, lines.append) as graph, connect(arguments["namespace"]) as client:
         try:

@@ -9,9 +9,6 @@
 
   <!-- `not-equals x$(var name) x` asks whether an argument is set: to the parser, '' is no empty text. -->
   <set_env name="ROS_AUTOMATIC_DISCOVERY_RANGE" value="$(var discovery)"/>
-  <!-- Fresh memory takes longer to fill than a cloud takes to cross. So: huge pages, and one heap that holds clouds of
-       up to 32 MB and keeps room for them. See `keep_room_for_a_cloud` in bodyform_nodes/qos.py. -->
-  <set_env name="GLIBC_TUNABLES" value="glibc.malloc.hugetlb=1:glibc.malloc.arena_max=1:glibc.malloc.mmap_threshold=33554432:glibc.malloc.trim_threshold=67108864"/>
   <push_ros_namespace namespace="$(var namespace)" if="$(not-equals x$(var namespace) x)"/>
   <set_parameters_from_file filename="$(var params)"/>
   <set_parameter name="fleet" value="$(var fleet)" if="$(not-equals x$(var fleet) x)"/>
@@ -20,16 +17,21 @@
   <!-- First, because `ros2 launch` abandons the nodes that it has started when it finds a package missing. -->
   <node pkg="rviz2" exec="rviz2" args="-d $(find-pkg-share bodyform)/config/studio.rviz" if="$(var rviz)"/>
 
-  <node pkg="bodyform" exec="scanner" output="screen" respawn="true" respawn_delay="0.5"/>
-  <node pkg="bodyform" exec="measurer" output="screen" respawn="true" respawn_delay="0.5"/>
   <node pkg="bodyform" exec="classifier" output="screen" respawn="true" respawn_delay="0.5"/>
   <node pkg="bodyform" exec="interpolator" output="screen" respawn="true" respawn_delay="0.5"/>
   <node pkg="bodyform" exec="actuator_driver" output="screen" respawn="true" respawn_delay="0.5"/>
   <node pkg="bodyform" exec="simulator" output="screen" respawn="true" respawn_delay="0.5"/>
+  <node pkg="bodyform" exec="visualizer" output="screen" respawn="true" respawn_delay="0.5"/>
+
+  <!-- Fresh memory takes longer to fill than a cloud takes to cross. So: huge pages, and one heap that holds clouds of
+       up to 32 MB and keeps room for them. See `keep_room_for_a_cloud` in bodyform_nodes/qos.py.
+       The nodes above take no clouds, and start sooner without huge pages. -->
+  <set_env name="GLIBC_TUNABLES" value="glibc.malloc.hugetlb=1:glibc.malloc.arena_max=1:glibc.malloc.mmap_threshold=33554432:glibc.malloc.trim_threshold=67108864"/>
+  <node pkg="bodyform" exec="measurer" output="screen" respawn="true" respawn_delay="0.5"/>
+  <node pkg="bodyform" exec="scanner" output="screen" respawn="true" respawn_delay="0.5"/>
   <node pkg="bodyform" exec="studio" output="screen" respawn="true" respawn_delay="0.5">
     <param name="recorded" value="$(not-equals x$(var record) x)"/>
   </node>
-  <node pkg="bodyform" exec="visualizer" output="screen" respawn="true" respawn_delay="0.5"/>
 
   <node pkg="bodyform" exec="recorder" output="screen" if="$(not-equals x$(var record) x)">
     <param name="bag" value="$(var record)" type="str"/>

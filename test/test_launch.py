@@ -34,7 +34,8 @@ def test_the_studio_stays_on_this_host_and_restarts_every_node():
     processes = read_launch("studio.launch.xml", {})
     assert {process.name for process in processes} == NODES
     for process in processes:
-        assert process.environment == {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST", "GLIBC_TUNABLES": TUNABLES}
+        for_clouds = {"GLIBC_TUNABLES": TUNABLES} if process.name in ("scanner", "measurer", "studio") else {}
+        assert process.environment == {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST", **for_clouds}
         assert process.respawn_delay is not None
 
 
