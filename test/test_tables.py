@@ -47,6 +47,10 @@ VARIANTS = {
     "a header of two rows": "name,M/F,Tape values,\n,,stature_cm,waist_girth_mm\n" + ROWS,
     "a header of two rows, mostly in the upper": "name,Sex at birth,stature_cm,Girths\n,,,Natural waist\n" + ROWS,
     "summaries": CLEAN + "Average (n=2),,174,889\nAvg,,174,889\nTotal customers,,2,\nMax:,,182.88,1016\n",
+    "a comment over an index with no name": "# Weight (kg)\n," + HEADER + "0," + ROWS.replace("\nB", "\n1,B"),
+    "two files joined, with a name that starts with a digit": "".join(
+        HEADER.replace("\n", ",3D\n") + row for row in ROWS.splitlines(keepends=True)
+    ),
     "two files joined": HEADER + ROWS.replace("\n", "\n" + HEADER, 1),
 }
 
@@ -113,6 +117,11 @@ def test_a_merged_cell_counts_in_each_row_and_notes_beside_the_table_in_none(tmp
         ("male", 0.98),
         (None, 0.9),
     ]
+
+
+def test_a_workbooks_row_that_has_slipped_a_column_is_refused(tmp_path):
+    (refused,) = workbook(tmp_path, [["bust_cm", "waist_cm", "hip_cm"], [None, 92, 80, 99]])
+    assert refused.code == "bad_row"
 
 
 def test_a_formula_with_no_saved_result_is_not_inferred(tmp_path):

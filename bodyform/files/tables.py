@@ -105,7 +105,8 @@ def _from_header(rows: Rows, known: Known) -> tuple[int, Rows]:
     lesser = (i for i in range(best) if _is_header(cells[i], known) and not _is_comment(cells[i]))
     start = next((i for i in lesser if _holds_values(cells[i], cells[i + 1 : best], known)), best)
     header = cells[start]
-    if start and not has_number(upper := cells[start - 1]):  # a header of two rows, with groups over some names
+    upper = cells[start - 1] if start else []
+    if sum(map(bool, upper)) > 1 and not has_number(upper) and not _is_comment(upper):  # a header of two rows
         header = [own or over for own, over in zip_longest(header, upper[: len(header)], fillvalue="")]
         header += upper[len(header) :] if _names(upper[len(header) :], known) else []
     return most, chain([(top[start][0], header)], top[start + 1 :], rows)
@@ -118,7 +119,8 @@ def _is_comment(row: list[str]) -> bool:
 
 
 def _table(path: Path, rows: Rows, known: Known, separated: bool) -> Table:
-    _, header = next(rows)
+    _, names = next(rows)
+    header = list(names)
     table, heading, second = Table(path, header, [], [], {}), [list(map(key, header))], 0
     for line, row in rows:
         width = len(header)
@@ -127,7 +129,7 @@ def _table(path: Path, rows: Rows, known: Known, separated: bool) -> Table:
         if row is UNPARSED:
             raise Refusal("damaged", f"{path}:{line} has a stray or unclosed quotation mark. Correct that row.")
         first = next(filter(None, row), "")
-        if not first or SUMMARY.fullmatch(first) or (first[0] == "#" and _is_comment(row)):
+        if not first or row == names or SUMMARY.fullmatch(first) or (first[0] == "#" and _is_comment(row)):
             continue
         if not has_number(row):
             keys = list(map(key, row))
@@ -142,12 +144,13 @@ def _table(path: Path, rows: Rows, known: Known, separated: bool) -> Table:
                 "several_tables",
                 f"{path}:{second} starts a second table, with other columns. Join the two, or give each its own file.",
             )
-        if separated and any(row[width:]):
-            fault = f"The row has {len(row)} cells under {width} names. Quote any cell that holds the separator."
-            table.faults[len(table.rows)] = fault
-        if any(row[:width]) or separated:
-            table.rows.append(row if len(row) == width else (row + [""] * width)[:width])
-            table.lines.append(line)
+        if not separated and not any(row[:width]):  # a note beside a sheet's table
+            continue
+        if any(row[width:]) if separated else has_number(row[width : width + 1]):
+            remedy = "Quote any cell that holds the separator" if separated else "Line it up, or name the last column"
+            table.faults[len(table.rows)] = f"The row has {len(row)} cells under {width} names. {remedy}."
+        table.rows.append(row if len(row) == width else (row + [""] * width)[:width])
+        table.lines.append(line)
     return table
 
 
