@@ -23,7 +23,8 @@ HOUR = 3600.0
 class Archive:
     def __init__(self, node: Node, *, simulated: bool) -> None:
         self._log, self._folder = node.get_logger(), data_folder(node)
-        self._days = declare(node, "keep_days", float(KEEP_DAYS), "Days for which a record is kept.", (0.01, 36500))
+        described = f"Days for which a record is kept. 0: as the store was last told, or {KEEP_DAYS} for a new one."
+        days = declare(node, "keep_days", 0.0, described, (0, 36500))
         self._keep_scans = declare(node, "keep_scans", False, "Keep each raw scan, for as long as its record.")
         chart = declare_path(node, "size_chart", "The chart to recommend a size from. Empty: EN 13402 letter codes.")
         forms = None
@@ -33,7 +34,7 @@ class Archive:
             forms = load_forms(saved)
         self._adviser = Adviser(read_chart(chart) if chart else None, forms, self._folder, simulated)
         self._adviser.advise(typed({"stature": 1.7}), "female")  # so that the first fitting is as quick as the rest
-        self.records = Records(self._folder / RECORDS_FILE, self._days)
+        self.records = Records(self._folder / RECORDS_FILE, days or None)
         self._files: dict[str, str] = {}
         node.create_subscription(ScanFile, "scan_file", self._note_file, qos.EVENTS)
         node.create_timer(HOUR, self._expire)
@@ -71,6 +72,6 @@ class Archive:
     def _expire(self) -> None:
         try:
             self.records.expire()
-            expire_scans(self._folder, self._days)
+            expire_scans(self._folder, self.records.keep_days)
         except (Refusal, OSError) as error:
             self._log.error(f"Old records and scans cannot be erased: {error}")

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from bodyform.files.folder import RECORDS_FILE, default_folder
 from bodyform.measure.statistics import typed
 from bodyform.scan.read import read_scan
 from bodyform.studio.erasure import erase, with_originals
@@ -36,11 +37,38 @@ def test_two_people_of_one_id_each_keep_their_record_and_their_scan(records, sta
 
 def test_the_same_scan_again_is_one_record_that_keeps_what_the_operator_said(records):
     scan(records, 0.9, "ann", size_label="small")
-    scan(records, 0.9001)
-    scan(records, 0.95, code="timed_out")
+    scan(records, 0.9001, "ann", gender="male", gender_given=True)
+    scan(records, 0.9002)
+    scan(records, 0.9003, "ann", gender="female")
+    scan(records, 0.9004, "ann", gender_given=True, code="timed_out")
     (record,) = records.find()
     assert (record.customer, record.size_label, record.measurements.sound) == ("ann", "small", {"bust_girth": 0.9001})
     assert [read_scan(path).points.max() for path in records.path.parent.glob("kept-scans/*")] == [0.9001]
+
+
+def test_a_failed_scan_of_someone_else_is_the_one_that_its_id_finishes(records):
+    scan(records, 0.9)
+    scan(records, 1.1, "bob", code="stopped")
+    assert [record.measurements.sound["bust_girth"] for record in records.find()] == [0.9, 1.1]
+    assert records.current("a").customer == "bob"
+
+
+def test_the_same_scan_again_undoes_no_correction(records):
+    scan(records, 0.9, "ann")
+    file_record(records, Record("b", typed({"bust_girth": 0.93}), "ann", amends="a"), stamped=True)
+    scan(records, 0.9, "ann")
+    assert records.recall("ann").id == "b"
+
+
+def test_erasure_reaches_a_replays_kept_scan_and_nobody_elses_record(records, monkeypatch, tmp_path):
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "home"))
+    replayed = Records(default_folder("replay") / RECORDS_FILE)
+    for store in (records, replayed):
+        scan(store, 0.9, "ann")
+        scan(store, 1.1, "bob")
+    assert erase(records, records.find("bob"), "bob") == []
+    assert [record.customer for record in replayed.find()] == ["ann"]
+    assert [read_scan(path).points.max() for path in replayed.path.parent.glob("kept-scans/*")] == [0.9]
 
 
 def test_a_finished_fitting_still_amends_its_own_scan_once_the_id_is_reused(records):

@@ -213,3 +213,35 @@ def test_a_chart_that_starts_with_an_m_or_an_l_keeps_those_sizes(tmp_path):
     chart = chart_of(tmp_path, "Size,Bust (cm)\nM,82-90\nL,90-98\nXL,98-106\n")
     assert chart.labels == ("M", "L", "XL")
     assert chart.sizes[:, 0] == pytest.approx([0.86, 0.94, 1.02])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Size,Bust/Chest,Hip/Seat\nS,82-90,90-98\nM,90-98,98-106\n",
+        "Size,To fit chest (cm),B - Low hip\nS,82-90,90-98\nM,90-98,98-106\nAll values in cm\n",
+        ",Bust,,Hip,\nSize,min,max,min,max\nS,82,90,90,98\nM,90,98,98,106\n",
+        "Size,Bust,,Hip,\n,min,max,min,max\nS,82,90,90,98\nM,90,98,98,106\n",
+        "Size,Bust (cm),Bust (in),Hip (cm),Hip (in)\nS,86,34,94,37\nM,94,37,102,40\n",
+        "UK Size,S,M\nBust,86,94\nFits like,XS,S\nHip,94,102\n",
+    ],
+)
+def test_a_chart_as_brands_publish_it_is_read_whole(tmp_path, text):
+    chart = chart_of(tmp_path, text)
+    assert (chart.labels, chart.names) == (("S", "M"), ("bust_girth", "hip_girth"))
+    assert chart.sizes.ravel() == pytest.approx([0.86, 0.94, 0.94, 1.02])
+
+
+@pytest.mark.parametrize("rows", ["Gender,F,M\nSize,S,M\n", "Size,S,M\nGender,F,M\n"])
+def test_a_row_of_genders_over_sizes_across_is_obeyed(tmp_path, rows):
+    chart = chart_of(tmp_path, rows + "Chest,84,104\n")
+    assert (chart.labels, chart.genders) == (("S", "M"), ("female", "male"))
+
+
+@pytest.mark.parametrize(
+    ("text", "named"),
+    [("Size,Bust,\nS,82,90\n", "column 3"), ("Size,Round the chest,Waist (cm)\nS,88,73\n", "Round the chest")],
+)
+def test_a_charts_column_that_would_be_passed_over_is_named(tmp_path, text, named):
+    with pytest.raises(Refusal, match=named):
+        chart_of(tmp_path, text)

@@ -3,17 +3,22 @@
 import json
 import os
 import signal
+import time
 from dataclasses import replace
 
 import numpy as np
 import pytest
+from graph import running
 from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import PointCloud2
 from soak import soak
 from std_msgs.msg import Header
 from watched import Watcher, nobody_scan, person_scan
 
+from bodyform.files.folder import RECORDS_FILE
+from bodyform.measure.result import Measurements as Values
 from bodyform.studio.pipeline import Pipeline
+from bodyform.studio.records import Record, Records
 from bodyform_msgs.action import Fit
 from bodyform_msgs.msg import Avatar, Measurement, Measurements
 from bodyform_nodes import messages, qos
@@ -183,6 +188,14 @@ def test_the_command_fits_a_file_and_the_record_names_it(studio, watcher, woman,
 )
 def test_a_goal_that_makes_no_sense_is_refused_by_name(studio, goal, code):
     assert studio.fit(**goal).code == code
+
+
+def test_a_launch_that_names_no_retention_keeps_the_stores(tmp_path):
+    records = Records(tmp_path / RECORDS_FILE, keep_days=3650)
+    records.store(Record("old", Values({}), time=time.time() - 500 * 86_400))
+    with running(tmp_path, {"studio": {}}) as nodes:
+        assert nodes.wait(lambda: nodes.node.count_publishers("unmeasured"))
+    assert records.get("old")
 
 
 def test_scans_with_no_stamp_share_an_id_but_not_a_record(watcher, woman):

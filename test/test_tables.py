@@ -39,6 +39,7 @@ VARIANTS = {
     "inches": "name,gender,Stature (in),Waist (inches)\nZoë,female,65,30\nBjörn,male,72,40\n",
     "units in the cells": "name,gender,stature,waist\nZoë,female,5'5\",76.2 cm\nBjörn,male,6 ft,40 in\n",
     "units in a row": "name,gender,stature,waist\n,,cm,mm\n" + ROWS,
+    "units in a named row": "name,gender,stature,waist\nUnit,,cm,mm\n" + ROWS,
     "units settled by size": "name,gender,stature,waist\n" + ROWS,
     "two files joined, each with a row of units": "".join(
         "name,gender,stature,waist\n,,cm,mm\n" + row for row in ROWS.splitlines(keepends=True)
@@ -46,6 +47,9 @@ VARIANTS = {
     "an M that is no unit": "name,sex,stature,waist\nZoë,♀,1651 mm,762 mm\nBjörn,M,6',40″\n",
     "a header of two rows": "name,M/F,Tape values,\n,,stature_cm,waist_girth_mm\n" + ROWS,
     "a header of two rows, mostly in the upper": "name,Sex at birth,stature_cm,Girths\n,,,Natural waist\n" + ROWS,
+    "names over their units": ",,Height,Waist\nname,gender,cm,mm\n" + ROWS,
+    "a group over its kinds": "name,gender,Height,Waist,\n,,cm,natural,note\n" + ROWS,
+    "a comment that starts with a date": CLEAN + "# 2027-01-01, 2 customers\n",
     "summaries": CLEAN + "Average (n=2),,174,889\nAvg,,174,889\nTotal customers,,2,\nMax:,,182.88,1016\n",
     "a comment over an index with no name": "# Weight (kg)\n," + HEADER + "0," + ROWS.replace("\nB", "\n1,B"),
     "two files joined, with a name that starts with a digit": "".join(
@@ -74,10 +78,16 @@ def test_a_variant_gives_the_clean_files_people(read, variant):
     assert summary(read(VARIANTS[variant])) == EXPECTED
 
 
-@pytest.mark.parametrize("first", ["M,male", "L,male", "#1001,male", "# 1,male", "Max,male"])
+@pytest.mark.parametrize("first", ["M,male", "L,male", "#1001,male", "Max,male"])
 def test_a_first_row_is_not_taken_for_units_a_comment_or_a_total(read, first):
     (person,) = read(f"name,gender,stature,waist,notes\n{first},182 cm,90 cm\n")
     assert person.measurements.sound == {"stature": 1.82, "waist_girth": 0.9}
+
+
+@pytest.mark.parametrize("row", ["A1,f,n/a,waist", "---,---,---,---"])
+def test_a_first_row_with_no_number_renames_no_column(read, row):
+    refused, person = read(f"id,gender,bust_cm,retake\n{row}\nA2,m,104,90\n")
+    assert (refused.code, person.gender, person.measurements.sound) == ("no_measurements", "male", {"bust_girth": 1.04})
 
 
 @pytest.mark.parametrize("second", ["waist_cm,bust_cm", "bust_cm,waist_cm,hip_cm"])
@@ -243,6 +253,7 @@ def test_a_bad_row_is_refused_by_line_and_the_rest_are_read(read, row, code, nam
         ("a,b\n1,2\n", "no_header"),
         (bytes(range(256)), "no_header"),
         ("waist\n55\n", "no_unit"),  # centimetres or inches
+        ("height_cm,weight\n165,130\n160,140\n", "no_unit"),  # pounds, or very heavy people
         ("waist_cm,waist_girth_in\n76,30\n", "duplicate_column"),
         ("stature_cm,Waist size\n170,32\n", "misspelt_column"),  # a tape's, or the trousers'
         (HEADER + '"' + ROWS, "damaged"),

@@ -8,17 +8,17 @@ import numpy as np
 from bodyform.classify.classifier import QUESTIONS, Classifier, load_classifier
 from bodyform.classify.fitting import FOLDS, fit_likelihood, fit_rule, fit_svm
 from bodyform.classify.methods import Method
+from bodyform.files.cells import key
 from bodyform.files.refusal import Refusal
-from bodyform.files.tables import key
 from bodyform.measure.person import Person
 from bodyform.measure.statistics import likely_values, population
 
 GENDER_PAIR = ("bust_girth", "underbust_girth")
 SIZE_PAIRS = {"bust": ("bust_girth", "hip_girth"), "shoulder": ("cross_shoulder", "hip_girth")}
 SIZE_WORDS = {
-    **dict.fromkeys(["small", "s", "xs", "xxs"], "small"),
+    **dict.fromkeys(["small", "s", "xs", "xxs", "2xs", "x_small", "extra_small"], "small"),
     **dict.fromkeys(["medium", "m"], "medium"),
-    **dict.fromkeys(["large", "l", "xl", "xxl", "2xl", "xxxl", "3xl"], "large"),
+    **dict.fromkeys(["large", "l", "xl", "xxl", "2xl", "xxxl", "3xl", "x_large", "xx_large", "extra_large"], "large"),
     "": "",
 }
 

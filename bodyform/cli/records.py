@@ -10,9 +10,10 @@ from bodyform.cli import inputs, output
 from bodyform.cli.output import Output, measurement_fields
 from bodyform.files.folder import RECORDS_FILE, default_folder
 from bodyform.files.quantities import UNITS, quantities
-from bodyform.files.refusal import Refusal
+from bodyform.files.refusal import Refusal, reading
 from bodyform.measure.person import GENDERS
 from bodyform.measure.statistics import limits
+from bodyform.studio.kept_scans import expire_scans
 from bodyform.studio.records import Record, Records, day_span, latest_of_each, when
 
 LISTED = ("stature", "bust_girth", "waist_girth", "hip_girth")
@@ -58,7 +59,10 @@ def run(args: argparse.Namespace) -> int:
     path = (args.data_folder or default_folder(args.namespace)) / RECORDS_FILE
     if not path.is_file():
         raise Refusal("no_records", f"There are no records at {path}. Check --data-folder or --namespace.")
-    args.act(args, Records(path), Output(args.json, args.inches))
+    records = Records(path)
+    with reading(path.parent):
+        expire_scans(path.parent, records.keep_days)
+    args.act(args, records, Output(args.json, args.inches))
     return 0
 
 

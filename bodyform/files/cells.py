@@ -4,6 +4,7 @@ import csv
 import io
 import math
 import re
+import unicodedata
 import warnings
 import zipfile
 from collections.abc import Iterable, Iterator
@@ -22,6 +23,11 @@ _MERGED = re.compile(rb'<mergeCell ref="([A-Z]+\d+):[A-Z]+(\d+)"')
 _UNCALCULATED = re.compile(rb'<c r="([A-Z]+\d+)"(?![^<>]*"str")[^<>]*><f[^<>]*>(?:[^<]*</f>)?(?:<v ?/>|<v></v>)?</c>')
 
 Rows = Iterator[tuple[int, list[str]]]  # each with its line number
+
+
+def key(text: str) -> str:
+    """A column's name or a keyword in lower_snake_case: `Bust girth (in)` gives `bust_girth_in`."""
+    return "_".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", text).casefold()))
 
 
 def has_number(cells: Iterable[str]) -> bool:
@@ -91,7 +97,7 @@ def sheets(path: Path) -> Iterable[Rows]:
 
 
 def _sheet_rows(sheet: Any, xml: bytes) -> Rows:
-    """A cell that is merged downward counts in each of its rows that has a number of its own."""
+    """Text that is merged downward, such as a gender, counts in each of its rows that has a number of its own."""
     from openpyxl.utils.cell import coordinate_to_tuple
 
     ends = {coordinate_to_tuple(start.decode()): int(end) for start, end in _MERGED.findall(xml)}
@@ -107,6 +113,8 @@ def _sheet_rows(sheet: Any, xml: bytes) -> Rows:
                 row += [""] * (max(above) + 1 - len(row))
                 row = [above[index][1] if index in above else cell for index, cell in enumerate(row)]
             above |= {
-                index: (ends[line, index + 1], cell) for index, cell in enumerate(row) if (line, index + 1) in ends
+                index: (ends[line, index + 1], cell)
+                for index, cell in enumerate(row)
+                if (line, index + 1) in ends and not has_number([cell])
             }
         yield line, row

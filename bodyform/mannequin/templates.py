@@ -4,9 +4,10 @@ from pathlib import Path
 
 import numpy as np
 
+from bodyform.files.cells import key
 from bodyform.files.quantities import quantities
 from bodyform.files.refusal import Refusal
-from bodyform.files.tables import Table, key, read_table
+from bodyform.files.tables import Table, read_table
 from bodyform.files.units import METRES_PER, unit_named
 from bodyform.mannequin.dictionary import Template
 from bodyform.mannequin.fleet import Actuator, Mannequin

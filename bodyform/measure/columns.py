@@ -6,15 +6,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from bodyform.files.cells import key
 from bodyform.files.quantities import UNITS, quantities
 from bodyform.files.refusal import Refusal
-from bodyform.files.tables import Table, key
+from bodyform.files.tables import Table
 from bodyform.files.units import parse_quantity, unit_named
 from bodyform.measure.catalogue import CATALOGUE
 from bodyform.measure.statistics import limits, population
 from bodyform.measure.surveys import SURVEY_OF, SURVEYS
 
-WORDS = {"circumference": "girth", "circ": "girth", "width": "breadth", "chest": "bust", "hips": "hip"}
+WORDS = {"circumference": "girth", "circ": "girth", "width": "breadth", "chest": "bust", "hips": "hip", "seat": "hip"}
 UNSAID = ("measurement", "ft", "feet", "and")  # a cell in feet says so itself
 ALIASES = {
     "height": "stature",
@@ -32,7 +33,7 @@ ALIASES = {
     "across_shoulder": "cross_shoulder",
     **dict.fromkeys(["full_bust", "full_bust_girth"], "bust_girth"),
     **dict.fromkeys(["natural_waist", "natural_waist_girth"], "waist_girth"),
-    **dict.fromkeys(["full_hip", "full_hip_girth"], "hip_girth"),
+    **dict.fromkeys(["full_hip", "full_hip_girth", "low_hip"], "hip_girth"),
 }
 _NAMES = {
     spelling.replace("_", ""): name
@@ -62,7 +63,9 @@ class Column:
 def parse_column(header: str) -> tuple[str, str | None] | None:
     """The measurement and unit that a column's name gives: `Bust girth (in)` is `("bust_girth", "in")`."""
     spaced = re.sub("(?<=[a-z])(?=[A-Z])", " ", header).replace('"', " in ").replace("°", " deg ")
-    words = [WORDS.get(word, word) for word in key(spaced).split("_") if word not in UNSAID]
+    said = re.sub(r"^(to_fit|[a-h])_", "", key(spaced)).split("_")  # as in "To fit chest" and "A - Chest"
+    words = [WORDS.get(word, word) for word in said if word not in UNSAID]
+    words = words[1:] if words[:1] == words[1:2] else words  # as in "Bust/Chest"
     if unit := unit_named("".join(words[-1:])):
         words = words[:-2] if words[-2:-1] == ["in"] else words[:-1]  # as in "waist in cm"
     name = _NAMES.get("".join(words))
@@ -132,6 +135,8 @@ def find_columns(table: Table, mapped: Mapping[int, str] | None = None, unit: st
         index, sizes = named[name][0], UNITS[CATALOGUE[name].unit]
         if name == "weight" and len(units) > 1:
             units = _weight_units(table, index, units, found)
+            if "kg" in settled.difference(units) and found.keys() == {"stature"}:
+                units = []  # pounds beside centimetres, or very heavy people
         units = [u for u in units if u in sizes and (len(units) == 1 or u in settled)]
         if len(units) != 1:
             raise Refusal(

@@ -9,7 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
-from bodyform.files.tables import key, read_table
+from bodyform.files.cells import key
+from bodyform.files.tables import read_table
 from bodyform.files.versioned import write_npz
 from bodyform.measure.catalogue import CATALOGUE
 from bodyform.measure.columns import find_columns, read_column

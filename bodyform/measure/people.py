@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from bodyform.files.cells import has_number
+from bodyform.files.cells import has_number, key
 from bodyform.files.quantities import quantities
 from bodyform.files.refusal import Refusal
-from bodyform.files.tables import Table, key, read_table
+from bodyform.files.tables import Table, read_table
 from bodyform.measure.catalogue import CATALOGUE
 from bodyform.measure.columns import find_columns, parse_column, read_column, respellings
 from bodyform.measure.person import GENDER_WORDS, GENDERS, Person, Refused

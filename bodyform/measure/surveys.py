@@ -5,7 +5,7 @@ Columns that a scan would measure otherwise, and that no factor converts, are le
 (at the navel).
 """
 
-from bodyform.files.tables import key
+from bodyform.files.cells import key
 
 MM, CM = 0.001, 0.01
 UNPRESSED = 0.455 / 0.475  # the crotch's share of stature on scans, and under ANSUR's blade

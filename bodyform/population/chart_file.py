@@ -1,17 +1,18 @@
 """Size charts as brands write them: sizes down or across, with one value, a range, or a least and a greatest."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
+from bodyform.files.cells import has_number, key
 from bodyform.files.refusal import Refusal
 from bodyform.files.sheets import write_table
-from bodyform.files.tables import Table, key, read_table
+from bodyform.files.tables import Table, read_table
 from bodyform.measure.catalogue import CATALOGUE
-from bodyform.measure.columns import find_columns, parse_column, read_column
+from bodyform.measure.columns import WORDS, find_columns, parse_column, read_column
 from bodyform.measure.people import gender_key, label_of
 from bodyform.measure.person import GENDER_WORDS
 from bodyform.measure.statistics import limits
@@ -20,7 +21,8 @@ from bodyform.population.chart import TOLERANCE, Chart
 MOST_SIZES = 200
 LABEL_HEADERS = ("size", "sizes", "size_name", "label", "name")
 ENDS = {"min": 0, "minimum": 0, "from": 0, "low": 0, "max": 1, "maximum": 1, "to": 1, "high": 1}
-SIZE_WORD = re.compile(r"x*[sml]|\dxl|small|medium|large|measurements?|uk|us|eu")  # in a row of sizes across the top
+MAIN_GIRTHS = ("bust_girth", "waist_girth", "hip_girth")
+SIZE_WORD = re.compile(r"x*[sml]|\dxl|small|medium|large|measurements?|average|(uk|us|eu|eur)(_size)?")
 # The dash in 34-1/2 joins a fraction, and is no range.
 RANGE = re.compile(r"(.*?\d[^-–—]*?)\s*(?:[-–—](?!\d/\d)|\bto\b)\s*(\d.*)")
 
@@ -33,6 +35,7 @@ def read_chart(path: Path, tolerance: Callable[[str], float] = lambda name: TOLE
     for row, fault in table.faults.items():
         raise Refusal("bad_chart", f"{table.where(row)}: {fault}")
     lows, highs = _ends(table, 0), _ends(table, 1)
+    _refuse_unread(table, lows)
     if not lows or lows.keys() != highs.keys():
         raise Refusal(
             "bad_chart", f"{path} must give each measurement a value, a range, or both a min and a max. Add them."
@@ -67,12 +70,31 @@ def _is_length(header: str) -> bool:
     return parsed is not None and CATALOGUE[parsed[0]].unit == "m"
 
 
-def _is_known(cell: str) -> bool:
-    return _is_length(cell) or key(cell) in LABEL_HEADERS or bool(SIZE_WORD.fullmatch(key(cell)))
+def _heads_sizes(cell: str) -> bool:
+    return key(cell) in (*LABEL_HEADERS, "gender", *GENDER_WORDS.keys() - {""}) or bool(SIZE_WORD.fullmatch(key(cell)))
+
+
+def _refuse_unread(table: Table, read: Collection[str]) -> None:
+    """A size would be chosen without that girth, in silence."""
+    for index, header in enumerate(table.header):
+        for name in {f"{WORDS.get(word, word)}_girth" for word in key(header).split("_")} & set(MAIN_GIRTHS):
+            if name not in read and not _is_length(header) and has_number(table.column(index)):
+                raise Refusal(
+                    "bad_chart", f"{table.path} has no {name}, and {header!r} is not clearly that. Rename it."
+                )
 
 
 def _sizes_down(path: Path) -> Table:
-    table = read_table(path, _is_known, "size and bust_girth_cm")
+    table = read_table(path, _is_length, "size and bust_girth_cm", _heads_sizes)
+    for index, name in enumerate(table.header[1:], 1):
+        if not name and has_number(table.column(index)):
+            raise Refusal(
+                "bad_chart",
+                f"{path} has values in column {index + 1}, which has no name. Name it, or write each range in one "
+                "cell, as 82-90.",
+            )
+    while len(table.rows) > 1 and " " in table.rows[-1][0] and not any(table.rows[-1][1:]):  # a footnote
+        table.rows.pop()
     if any(map(_is_length, table.header[1:])) or not any(map(_is_length, table.column(0))):
         return table
     if _is_length(table.header[0]):
@@ -85,6 +107,10 @@ def _ends(table: Table, end: int) -> dict[str, np.ndarray]:
     """Each measurement's least (0) or greatest (1) value for each size."""
     named = [_without_end(header) if _is_length(header) else ("", None) for header in table.header]
     header = [name if own in (None, end) else "" for name, own in named]
+    parsed = [parse_column(name) or ("", None) for name in header]
+    for index, (name, unit) in enumerate(parsed):  # of centimetres and inches side by side, the first is read
+        if unit and any(name == other and before not in (unit, None) for other, before in parsed[:index]):
+            header[index] = ""
     rows = [[span[end + 1] if (span := RANGE.fullmatch(cell)) else cell for cell in row] for row in table.rows]
     half, found = replace(table, header=header, rows=rows), {}
     for name, column in find_columns(half).items():

@@ -30,12 +30,19 @@ def erase(records: Records, fittings: list[Record], customer: str | None, bags_i
     bags = [bag for bag in sorted({*records.bags(), *found}) if may_hold(bag, times)]
     scans = {Path(fitting.source) for fitting in fittings if fitting.source}
     if (replay := default_folder("replay") / RECORDS_FILE).exists():
-        replayed = Records(replay)  # where a fitting without a scan has a new id
-        theirs = {each.id for each in replayed.find(customer)} if customer else set()
-        replayed.erase([each for each in replayed.find() if each.id in theirs or each.id.partition("-")[0] in times])
-    for kept in (path(records.path.parent, fitting.id) for fitting in fittings for path in (kept_path, arrived_path)):
-        scans.add(kept)
-        with suppress(OSError):  # then it is named with the rest
-            kept.unlink()
-    records.erase(fittings)  # last, since only the records know where to look
+        replayed = Records(replay)
+        names = {"", *(fitting.customer for fitting in fittings)}
+        copies = [each for each in replayed.find() if each.id.partition("-")[0] in times and each.customer in names]
+        scans |= _erase_from(replayed, [*copies, *(replayed.find(customer) if customer else ())])  # some have new ids
+    scans |= _erase_from(records, fittings)  # last, since only the records know where to look
     return [*sorted(filter(os.path.exists, scans)), *bags]
+
+
+def _erase_from(records: Records, fittings: list[Record]) -> set[Path]:
+    """Gives where their kept scans were. One that could not be deleted is still there."""
+    kept = {path(records.path.parent, fitting.id) for fitting in fittings for path in (kept_path, arrived_path)}
+    for path in kept:
+        with suppress(OSError):
+            path.unlink()
+    records.erase(fittings)
+    return kept

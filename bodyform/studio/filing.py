@@ -14,23 +14,33 @@ SAME_SCAN = 0.001  # the median share by which its values may differ, as they do
 
 
 def file_record(records: Records, record: Record, *, stamped: bool) -> None:
-    """The same scan of the same customer replaces its record. Any other earlier one stays, with a suffix to its id."""
+    """The same scan of the same customer has one record. Any other earlier one stays, with a suffix to its id."""
     folder, others, aside = records.path.parent, [], ""
     if earlier := records.get(record.id):
-        again = stamped and (not earlier.customer or record.customer in ("", earlier.customer))
-        if again and record.code and not earlier.code:  # which takes nothing from its first fitting
-            arrived_path(folder, record.id).unlink(missing_ok=True)
-            return
-        if again and _alike(earlier, record):
-            given = ("customer", "size_label", "age", "weight_kg")
-            record = replace(record, **{name: vars(record)[name] or vars(earlier)[name] for name in given})
-        else:
+        strangers = record.customer and earlier.customer not in ("", record.customer)
+        if not stamped or strangers or not _alike(earlier, record):
             aside = f"{earlier.id}-{earlier.time:.3f}"
             others = _set_aside(records, earlier, aside)
+        elif _would_lose(earlier, record):
+            arrived_path(folder, record.id).unlink(missing_ok=True)
+            return
+        else:
+            given = ("size_label", "age", "weight_kg")
+            record = replace(record, **{name: vars(record)[name] or vars(earlier)[name] for name in given})
     if not record.code and (amended := record.amends and records.get(record.amends)):
         others.append(replace(amended, code="amended", message=f"Fitting {record.id} takes its place."))
     records.store(*others, record)
     settle_scan(folder, record.id, aside)
+
+
+def _would_lose(earlier: Record, again: Record) -> bool:
+    """Whether the first fitting of a scan has something that the second lacks."""
+    return bool(
+        (earlier.customer and not again.customer)
+        or earlier.gender_given > again.gender_given
+        or earlier.code == "amended"
+        or (again.code and not earlier.code)
+    )
 
 
 def _alike(earlier: Record, record: Record) -> bool:

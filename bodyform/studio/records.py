@@ -121,6 +121,7 @@ class Records:
             checked({"format": application == APPLICATION_ID and FORMAT, "version": version}, path, FORMAT, VERSION)
             if keep_days is not None:
                 database.execute("UPDATE retention SET days = ?1 WHERE days != ?1", (keep_days,))
+            (self.keep_days,) = database.execute("SELECT days FROM retention").fetchone()
         self.expire()
 
     def store(self, *records: Record) -> None:
