@@ -43,6 +43,8 @@ def run(make_node: Callable[[], Node], threads: int = 1) -> None:
         backstop = threading.Timer(GRACE, os._exit, [0])
         backstop.daemon = True
         backstop.start()
+        # Fast DDS 2.14 can spin for ever, with the GIL, if a node is destroyed while its peers are leaving too.
+        signal.setitimer(signal.ITIMER_REAL, GRACE + 1)
         executor.create_task(lambda: None)  # waking alone does not end a `spin_once`
     node.destroy_node()
     executor.shutdown()

@@ -144,6 +144,28 @@ def test_the_nodes_end_when_the_launcher_is_killed(tmp_path):
     assert [bool(select.select([node], [], [], STARTUP)[0]) for node in nodes] == [True] * len(NODES)
 
 
+STUCK = """
+import ctypes, rclpy.node
+from bodyform_nodes.running import run
+
+class Stuck(rclpy.node.Node):
+    def destroy_node(self):
+        ctypes.PyDLL(None).sleep(1000)  # which keeps the GIL
+
+run(lambda: print(flush=True) or Stuck("stuck"))
+"""
+
+
+def test_a_node_ends_though_the_middleware_hangs_as_it_is_destroyed():
+    with subprocess.Popen([sys.executable, "-c", STUCK], stdout=subprocess.PIPE) as node:
+        try:
+            node.stdout.readline()
+            node.terminate()
+            assert node.wait(STARTUP) == -signal.SIGALRM
+        finally:
+            node.kill()
+
+
 def test_a_node_ends_whichever_of_its_threads_receives_the_signal(start_nodes):
     """Ctrl-C and the launcher's own signal come together, and the kernel then picks any thread."""
     nodes = start_nodes({"classifier": {}})

@@ -54,7 +54,7 @@ def continued(header: list[str], row: list[str], known: Known) -> list[str] | No
         has_an_id = any(over and own and not known(name) and not _is_unit(own) for over, own, name in columns)
         if has_an_id or not renames:
             return None
-    return [name for _, _, name in columns]
+    return [name if known(name) or _is_unit(own) else over or name for over, own, name in columns]
 
 
 def _stacked(upper: list[str], lower: list[str], known: Known) -> list[str]:
