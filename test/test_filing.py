@@ -71,6 +71,15 @@ def test_erasure_reaches_a_replays_kept_scan_and_nobody_elses_record(records, mo
     assert [read_scan(path).points.max() for path in replayed.path.parent.glob("kept-scans/*")] == [0.9]
 
 
+def test_erasure_reaches_a_replays_copy_under_a_reference_that_has_since_been_corrected(records, monkeypatch, tmp_path):
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "home"))
+    replayed = Records(default_folder("replay") / RECORDS_FILE)
+    scan(replayed, 0.9, "anm")
+    scan(records, 0.9, "ann")
+    erase(records, records.find("ann"), "ann")
+    assert not replayed.find()
+
+
 def test_a_finished_fitting_still_amends_its_own_scan_once_the_id_is_reused(records):
     scan(records, 0.9, code="doubtful_measurement")
     first = records.get("a")

@@ -326,6 +326,6 @@ def test_a_misspelt_column_is_named_and_not_inferred_in_silence(tmp_path, slip):
 
 
 def test_columns_that_only_resemble_ours_are_passed_over(tmp_path):
-    (tmp_path / "people.csv").write_text("bust_cm,waist_cm,wait,sender,night,neck_height\n104,90,3,a,b,150\n")
+    (tmp_path / "people.csv").write_text("bust_cm,waist_cm,wait,sender,night,neck_height,h_hip\n104,90,3,a,b,150,88\n")
     (person,) = read_people(tmp_path / "people.csv")
     assert list(person.measurements.sound) == ["bust_girth", "waist_girth"]

@@ -62,8 +62,9 @@ class Column:
 
 def parse_column(header: str) -> tuple[str, str | None] | None:
     """The measurement and unit that a column's name gives: `Bust girth (in)` is `("bust_girth", "in")`."""
+    header = re.sub(r"^[A-H](?: [-–]|[.:)]) ", "", header)  # a letter from a drawing, as in "A - Chest"
     spaced = re.sub("(?<=[a-z])(?=[A-Z])", " ", header).replace('"', " in ").replace("°", " deg ")
-    said = re.sub(r"^(to_fit|[a-h])_", "", key(spaced)).split("_")  # as in "To fit chest" and "A - Chest"
+    said = key(spaced).removeprefix("to_fit_").split("_")
     words = [WORDS.get(word, word) for word in said if word not in UNSAID]
     words = words[1:] if words[:1] == words[1:2] else words  # as in "Bust/Chest"
     if unit := unit_named("".join(words[-1:])):

@@ -129,7 +129,7 @@ def _ends(table: Table, end: int) -> dict[str, np.ndarray]:
 def _labels(table: Table) -> tuple[str, ...]:
     """From the size column, or else the first that holds nothing else, or else 1, 2, 3…"""
     keys = [key(header) for header in table.header]
-    spare = [index for index, name in enumerate(keys) if label_of(name) != "gender" and not _is_length(name)]
+    spare = [index for index, name in enumerate(table.header) if label_of(name) != "gender" and not _is_length(name)]
     index = min(spare, key=lambda index: keys[index] not in LABEL_HEADERS, default=None)
     return tuple((index is not None and row[index]) or str(number) for number, row in enumerate(table.rows, 1))
 

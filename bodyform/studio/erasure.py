@@ -25,17 +25,26 @@ def erase(records: Records, fittings: list[Record], customer: str | None, bags_i
 
     Those are the scans' own files, and bags: the studio's recordings, and any under the folders `bags_in`.
     """
-    times = {fitting.id.partition("-")[0]: fitting.time for fitting in fittings}  # a reused id has a suffix
+    times = {_scan_id(fitting): fitting.time for fitting in fittings}
     found = (metadata.parent for folder in bags_in for metadata in folder.resolve().rglob("metadata.yaml"))
     bags = [bag for bag in sorted({*records.bags(), *found}) if may_hold(bag, times)]
     scans = {Path(fitting.source) for fitting in fittings if fitting.source}
     if (replay := default_folder("replay") / RECORDS_FILE).exists():
         replayed = Records(replay)
-        names = {"", *(fitting.customer for fitting in fittings)}
-        copies = [each for each in replayed.find() if each.id.partition("-")[0] in times and each.customer in names]
+        copies = [each for each in replayed.find() if _scan_id(each) in times and not _stays(each, records, fittings)]
         scans |= _erase_from(replayed, [*copies, *(replayed.find(customer) if customer else ())])  # some have new ids
     scans |= _erase_from(records, fittings)  # last, since only the records know where to look
     return [*sorted(filter(os.path.exists, scans)), *bags]
+
+
+def _scan_id(record: Record) -> str:
+    return record.id.partition("-")[0]  # a reused id has a suffix
+
+
+def _stays(copy: Record, records: Records, erased: list[Record]) -> bool:
+    """Whether a replay's record is of another customer, whose scan had the same id."""
+    theirs = records.find(copy.customer) if copy.customer not in {"", *(each.customer for each in erased)} else []
+    return any(_scan_id(each) == _scan_id(copy) for each in theirs)
 
 
 def _erase_from(records: Records, fittings: list[Record]) -> set[Path]:
