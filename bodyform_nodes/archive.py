@@ -18,6 +18,7 @@ from bodyform_nodes.case import Case
 from bodyform_nodes.parameters import data_folder, declare, declare_path
 
 HOUR = 3600.0
+FEWEST_DAYS = 0.01
 
 
 class Archive:
@@ -25,6 +26,10 @@ class Archive:
         self._log, self._folder = node.get_logger(), data_folder(node)
         described = f"Days for which a record is kept. 0: as the store was last told, or {KEEP_DAYS} for a new one."
         days = declare(node, "keep_days", 0.0, described, (0, 36500))
+        if 0 < days < FEWEST_DAYS:
+            raise Refusal(
+                "bad_parameter", f"studio's parameter keep_days must be 0, or {FEWEST_DAYS} or more. Correct it."
+            )
         self._keep_scans = declare(node, "keep_scans", False, "Keep each raw scan, for as long as its record.")
         chart = declare_path(node, "size_chart", "The chart to recommend a size from. Empty: EN 13402 letter codes.")
         forms = None

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from graph import running
+from graph import STARTUP, running
 from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import PointCloud2
 from soak import soak
@@ -196,6 +196,14 @@ def test_a_launch_that_names_no_retention_keeps_the_stores(tmp_path):
     with running(tmp_path, {"studio": {}}) as nodes:
         assert nodes.wait(lambda: nodes.node.count_publishers("unmeasured"))
     assert records.get("old")
+
+
+def test_a_retention_of_seconds_is_refused_before_it_erases_anything(tmp_path):
+    records = Records(tmp_path / RECORDS_FILE)
+    records.store(Record("recent", Values({}), time=time.time() - 3600))
+    with running(tmp_path, {"studio": {"keep_days": 0.001}}) as nodes:
+        assert nodes.graph.ended.wait(STARTUP)
+    assert "keep_days must be" in nodes.log() and records.get("recent")
 
 
 def test_scans_with_no_stamp_share_an_id_but_not_a_record(watcher, woman):

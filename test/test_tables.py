@@ -134,6 +134,11 @@ def test_a_workbooks_row_that_has_slipped_a_column_is_refused(tmp_path):
     assert refused.code == "bad_row"
 
 
+def test_a_workbooks_row_that_has_slipped_is_refused_though_it_ends_in_text(tmp_path):
+    (refused,) = workbook(tmp_path, [["bust_cm", "waist_cm", "hip_cm", "notes"], [None, 92, 80, 99, "by tape"]])
+    assert refused.code == "bad_row"
+
+
 def test_a_formula_with_no_saved_result_is_not_inferred(tmp_path):
     (refused,) = workbook(tmp_path, [["bust_cm", "waist_cm"], ["=44*2.54", 88]])
     assert (refused.code, "formula" in refused.message) == ("bad_number", True)

@@ -101,7 +101,7 @@ def _table(path: Path, rows: Rows, known: Known, hints: Known, workbook: bool) -
                 "several_tables",
                 f"{path}:{second} starts a second table, with other columns. Join the two, or give each its own file.",
             )
-        if has_number(row[width : width + 1]) if workbook else any(row[width:]):
+        if any(row[width : width + 1] if workbook else row[width:]):  # notes stand past an empty column
             remedy = "Line it up, or name the last column" if workbook else "Quote any cell that holds the separator"
             table.faults[len(table.rows)] = f"The row has {len(row)} cells under {width} names. {remedy}."
         table.rows.append(row if len(row) == width else (row + [""] * width)[:width])
