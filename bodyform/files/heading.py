@@ -63,11 +63,16 @@ def _stacked(upper: list[str], lower: list[str], known: Known) -> list[str]:
     for over, own in zip_longest(upper, lower, fillvalue=""):
         group = over or group
         if _is_unit(own):
-            names.append(over if unit_named(key(over).rpartition("_")[2]) else f"{group} ({own})")
+            names.append(over if closing_unit(over) else f"{group} ({own})")
         else:
             joined = (f"{group} {own}", f"{own} {group}") if own and not unit_named(own) else ()
             names.append(next(filter(known, (*joined, own, over)), own or over))
     return names
+
+
+def closing_unit(name: str) -> str | None:
+    """The unit that a column's name ends in."""
+    return unit_named(key(name).rpartition("_")[2])
 
 
 def _is_unit(cell: str) -> bool:

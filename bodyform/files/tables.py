@@ -95,7 +95,8 @@ def _table(path: Path, rows: Rows, known: Known, hints: Known, workbook: bool) -
                 table.header[:] = joined
                 heading.append(keys)
                 continue
-            second = second or line * bool(table.rows and is_header(row, table.header, known))
+            if table.rows and not second and is_header(row, table.header, known):
+                second = line
         elif second:
             raise Refusal(
                 "several_tables",

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from bodyform.files.cells import key
+from bodyform.files.heading import closing_unit
 from bodyform.files.quantities import UNITS, quantities
 from bodyform.files.refusal import Refusal
 from bodyform.files.tables import Table
@@ -115,7 +116,7 @@ def find_columns(table: Table, mapped: Mapping[int, str] | None = None, unit: st
     for index, header in enumerate(table.header):
         if not (parsed := parse_column(mapped.get(index, header))):
             continue
-        name, own_unit = parsed[0], parsed[1] or unit_named(key(header).rpartition("_")[2])
+        name, own_unit = parsed[0], parsed[1] or closing_unit(header)
         if found and (not own_unit or name in found) and index not in mapped:
             continue  # a survey's own word, which need not mean what ours does
         if name in named and (index in mapped) == (named[name][0] in mapped):

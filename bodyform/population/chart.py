@@ -10,6 +10,7 @@ from bodyform.measure.result import Measurements
 from bodyform.population.cover import FITS
 
 TOLERANCE = 0.04
+USUAL_GIRTHS = ("bust_girth", "waist_girth", "hip_girth")
 
 
 @dataclass(frozen=True)

@@ -16,12 +16,12 @@ from bodyform.measure.columns import WORDS, find_columns, parse_column, read_col
 from bodyform.measure.people import gender_key, label_of
 from bodyform.measure.person import GENDER_WORDS
 from bodyform.measure.statistics import limits
-from bodyform.population.chart import TOLERANCE, Chart
+from bodyform.population.chart import TOLERANCE, USUAL_GIRTHS, Chart
 
 MOST_SIZES = 200
 LABEL_HEADERS = ("size", "sizes", "size_name", "label", "name")
 ENDS = {"min": 0, "minimum": 0, "from": 0, "low": 0, "max": 1, "maximum": 1, "to": 1, "high": 1}
-MAIN_GIRTHS = ("bust_girth", "waist_girth", "hip_girth")
+HEADS = {*LABEL_HEADERS, "gender", *GENDER_WORDS} - {""}
 SIZE_WORD = re.compile(r"x*[sml]|\dxl|small|medium|large|measurements?|average|(uk|us|eu|eur)(_size)?")
 # The dash in 34-1/2 joins a fraction, and is no range.
 RANGE = re.compile(r"(.*?\d[^-–—]*?)\s*(?:[-–—](?!\d/\d)|\bto\b)\s*(\d.*)")
@@ -71,13 +71,13 @@ def _is_length(header: str) -> bool:
 
 
 def _heads_sizes(cell: str) -> bool:
-    return key(cell) in (*LABEL_HEADERS, "gender", *GENDER_WORDS.keys() - {""}) or bool(SIZE_WORD.fullmatch(key(cell)))
+    return (word := key(cell)) in HEADS or bool(SIZE_WORD.fullmatch(word))
 
 
 def _refuse_unread(table: Table, read: Collection[str]) -> None:
     """A size would be chosen without that girth, in silence."""
     for index, header in enumerate(table.header):
-        for name in {f"{WORDS.get(word, word)}_girth" for word in key(header).split("_")} & set(MAIN_GIRTHS):
+        for name in {f"{WORDS.get(word, word)}_girth" for word in key(header).split("_")} & set(USUAL_GIRTHS):
             if name not in read and not _is_length(header) and has_number(table.column(index)):
                 raise Refusal(
                     "bad_chart", f"{table.path} has no {name}, and {header!r} is not clearly that. Rename it."

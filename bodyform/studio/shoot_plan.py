@@ -18,10 +18,10 @@ from bodyform.measure.person import GENDERS, Person
 from bodyform.measure.result import Measurement, Measurements
 from bodyform.measure.statistics import impossible, likely_values
 from bodyform.measure.wording import amount
+from bodyform.population.chart import USUAL_GIRTHS
 from bodyform.population.cover import fewest, nearest
 from bodyform.studio.photos import Brief, Catalogue, Shot
 
-USUAL_GIRTHS = ("bust_girth", "waist_girth", "hip_girth")
 TOLERANCES = (0.005, 0.3)  # metres; a mannequin is no truer than the first
 LONGEST_NAME = 60
 MOST_PEOPLE = 5000  # an even sample of this many gives a share to within a point
