@@ -41,6 +41,14 @@
       <data_sharing>
         <kind>OFF</kind>
       </data_sharing>
+      <!-- A request can reach a service before word of where its answer goes, which, if lost, is repeated each second.
+           The service waits this long for it, by default 0.1 s, and then drops the answer. -->
+      <reliability>
+        <max_blocking_time>
+          <sec>2</sec>
+          <nanosec>0</nanosec>
+        </max_blocking_time>
+      </reliability>
     </qos>
     <!-- A burst of clouds can overrun a reader. What it missed is sent again at the next heartbeat, also 3 s by default. -->
     <times>

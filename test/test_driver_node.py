@@ -3,11 +3,14 @@
 import json
 import os
 import signal
+import socket
 import subprocess
 import sys
+import time
 import uuid
 
 import numpy as np
+import psutil
 import pytest
 import yaml
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
@@ -110,6 +113,43 @@ def test_stop_outlives_a_crash_and_a_second_driver_is_refused(real_port, start_n
     assert nodes.command("resume").returncode == 0
     assert line.positions("anna") == [0.0] * 3
     assert anna.move([0.01] * 3) == ""
+
+
+def test_a_new_client_is_answered_though_its_announcement_was_lost(start_nodes):
+    nodes = start_nodes({"actuator_driver": {}})
+    assert nodes.call(Trigger, "resume").success
+    driver = psutil.Process(nodes.pid("actuator_driver"))
+    driver.suspend()
+    with socket.socket(type=socket.SOCK_DGRAM) as filler:
+        for port in {each.laddr.port for each in driver.net_connections("udp4")}:
+            for size in [60_000] * 600 + [1] * 300:
+                filler.sendto(bytes(size), ("127.0.0.1", port))
+    nodes.listen(Header, "unheard")  # the driver's sockets are full, and word of later readers queues behind this one
+    driver.resume()
+    time.sleep(0.1)
+    assert nodes.call(Trigger, "stop").success
+
+
+def test_a_move_outlasts_the_wait_for_a_client_that_has_left(real_port, start_nodes, tmp_path):
+    line, _ = real_port()
+    fleet = tmp_path / "fleet.yaml"
+    fleet.write_text(fleet.read_text().replace("speed_mm_s: 140", "speed_mm_s: 10"))
+    nodes = start_nodes({"actuator_driver": {}}, fleet=fleet)
+    anna, leaving = Remote(nodes, "anna"), nodes.node.create_client(FleetState, "fleet_state")
+    assert nodes.call(FleetState, "fleet_state").mannequins
+    anna.until("holding")
+    anna.send([0.02] * 3)
+    anna.until("moving")
+    driver = psutil.Process(nodes.pid("actuator_driver"))
+    driver.suspend()
+    leaving.call_async(FleetState.Request())
+    time.sleep(0.05)
+    nodes.node.destroy_client(leaving)
+    time.sleep(0.05)
+    driver.resume()
+    assert nodes.wait(lambda: anna.outcomes)
+    assert anna.outcomes[0].code == ""
+    assert line.positions("anna") == pytest.approx([0.02] * 3)
 
 
 def test_the_lifecycle_opens_the_port_and_then_allows_motion(real_port, start_nodes, tmp_path):

@@ -15,6 +15,7 @@ from bodyform.hardware.wiring import Board, Port, Selector
 
 REPLY_TIME = 0.1  # seconds: a board answers in about 1 ms, and a USB adapter may hold the answer for 16
 SIMULATED_REPLY_TIME = 1.0  # emulated boards wait their turn for the processor
+WRITE_TIME = 3.0  # seconds: pyserial counts a pause of this process too, and ROS can make one of 2
 QUIET = 0.03  # seconds of silence that end a drain
 LONGEST_DRAIN = 0.5
 SWITCH_TIME = 0.003  # seconds allowed for the selector to act on a command
@@ -34,7 +35,7 @@ class Line:
 
     def __init__(self, port: Port, path: str) -> None:
         self.port = port
-        self._serial = serial.Serial(baudrate=port.baud, timeout=QUIET, write_timeout=1.0, exclusive=True)
+        self._serial = serial.Serial(baudrate=port.baud, timeout=QUIET, write_timeout=WRITE_TIME, exclusive=True)
         self._serial.port = path
         self._routed: int | None = None
         self._answer_owed = False
