@@ -12,7 +12,7 @@ import yaml
 
 from bodyform_msgs.action import Fit
 from bodyform_nodes.client import Client, connect
-from bodyform_nodes.launch_file import read_launch
+from bodyform_nodes.launch_file import folders, read_launch
 from bodyform_nodes.launching import launched
 
 STARTUP = 120.0  # seconds, on the busiest machine
@@ -50,8 +50,13 @@ class Running(Client):
         return [sys.executable, "-m", "bodyform", *map(str, arguments), "--namespace", self.namespace]
 
     def pid(self, name):
-        assert self.wait(lambda: name in self.graph.running)
-        return self.graph.running[name].pid
+        """The process in which a node runs."""
+
+        def found():
+            return [child.pid for names, child in list(self.graph.running.items()) if name in names.split("+")]
+
+        assert self.wait(found)
+        return found()[0]
 
     def kill(self, name, number=signal.SIGKILL):
         """End a node, and return once its successor's process has been started."""
@@ -64,12 +69,17 @@ class Running(Client):
 
 
 @contextmanager
-def running(folder, nodes=None, **arguments):
-    """Start studio.launch.xml: all of it, or only `nodes`, which maps each name to its parameters."""
+def running(folder, nodes=None, apart=False, **arguments):
+    """Start studio.launch.xml: all of it, or only `nodes`, which maps each name to its parameters.
+
+    With `apart` or `nodes`, each node has a process of its own.
+    """
     arguments = {"namespace": f"test_{uuid.uuid4().hex[:8]}", "data_folder": folder} | arguments
     processes = read_launch("studio.launch.xml", {name: str(value) for name, value in arguments.items()})
     if nodes is not None:
         processes = [_only(processes[-1], name, parameters, folder) for name, parameters in nodes.items()]
+    elif apart:
+        processes = [_only(process, name, {}, folder) for process in processes for name in process.name.split("+")]
     lines = []
     with launched(processes, lines.append) as graph, connect(arguments["namespace"]) as client:
         try:
@@ -79,9 +89,9 @@ def running(folder, nodes=None, **arguments):
 
 
 def _only(pattern, name, parameters, folder):
-    python, script, *rules = pattern.command
+    rules = pattern.command[pattern.command.index("--ros-args") :]
     file = folder / f"{name}.parameters.yaml"
     settings = {key: os.fspath(value) if isinstance(value, os.PathLike) else value for key, value in parameters.items()}
     file.write_text(yaml.safe_dump({"/**": {"ros__parameters": settings}}))
     own = ["--params-file", str(file)] if settings else []
-    return replace(pattern, name=name, command=[python, script.removesuffix(pattern.name) + name, *rules, *own])
+    return replace(pattern, name=name, command=[sys.executable, str(folders()[1] / name), *rules, *own])

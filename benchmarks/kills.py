@@ -1,4 +1,4 @@
-"""Kill each node in the middle of a fitting, and check what the studio makes of it.
+"""Kill each node in the middle of a fitting, as launched and with a process each, and check the studio's outcome.
 
 python benchmarks/kills.py
 """
@@ -39,7 +39,7 @@ class Killer:
         id = watcher.send(person_scan(next(self.seeds)))
         if moment == MOMENTS[1]:
             assert self.studio.wait(lambda: self._moving(id) or watcher.outcomes(id))
-        elif node != "measurer":
+        elif self.studio.pid(node) != self.studio.pid("measurer"):
             assert self.studio.wait(lambda: any(each.id == id for each in self.measured))
         killed = time.monotonic()
         self.restart(node)
@@ -60,8 +60,11 @@ class Killer:
         return fitting, seconds, [fault for fault, held in checks.items() if not held]
 
     def restart(self, *nodes):
+        """Kill the nodes' processes, and wait until every node that was in them is back."""
+        doomed = set(map(self.studio.pid, nodes))
+        nodes = [node for node in (*NODES, "simulator") if self.studio.pid(node) in doomed]
         listeners, self._killed = {node: self._endpoints(node) for node in nodes}, time.time()
-        for node in nodes:
+        for node in {self.studio.pid(node): node for node in nodes}.values():
             self.studio.kill(node)
         assert self.studio.wait(lambda: all(self._is_back(*each) for each in listeners.items())), self.studio.log()
 
@@ -79,7 +82,8 @@ class Killer:
 
     def _is_back(self, node, before):
         latest = [states[-1] for states in self.states if states]
-        since = self._killed if node in ("actuator_driver", "simulator") else 0
+        resets = node == "actuator_driver" or (node == "simulator" and any(state.simulated for state in latest))
+        since = self._killed if resets else 0
         holding = [state for state in latest if state.status == state.HOLDING and messages.seconds(state.stamp) > since]
         renewed = {topic for topic, _ in self._endpoints(node) - before}
         return len(holding) == len(MANNEQUINS) and renewed >= {topic for topic, _ in before}
@@ -95,12 +99,14 @@ def main():
             print(f"{node:16} {moment:16} {fitting.code or 'done':12} after {seconds:4.1f} s  {'; '.join(faults)}")
             failed |= bool(faults)
 
-    with scratch_folder() as folder, wired_studio(folder) as (watcher, line):
-        killer = Killer(watcher, line)
-        for node in NODES:
-            report(killer, node)
-    with scratch_folder() as folder, running(folder) as studio:
-        report(Killer(Watcher(studio)), "simulator")
+    for apart in (False, True):
+        print("A process each" if apart else "As launched")
+        with scratch_folder() as folder, wired_studio(folder, apart) as (watcher, line):
+            killer = Killer(watcher, line)
+            for node in NODES:
+                report(killer, node)
+        with scratch_folder() as folder, running(folder, apart=apart) as studio:
+            report(Killer(Watcher(studio)), "simulator")
     return failed
 
 

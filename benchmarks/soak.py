@@ -75,7 +75,7 @@ def main():
     people = parser.parse_args().people
     with scratch_folder() as folder, running(folder) as studio:
         watcher, memory = Watcher(studio), []
-        nodes = {name: psutil.Process(studio.pid(name)) for name in list(studio.graph.running)}
+        nodes = {name: psutil.Process(child.pid) for name, child in studio.graph.running.items()}
 
         def weigh(sent):
             if sent >= SETTLED_AFTER:
@@ -85,7 +85,7 @@ def main():
     print(f"{codes.total()} scans: {dict(codes)}")
     for name, first in memory[0].items():
         growth = max(sample[name] for sample in memory) / first - 1
-        print(f"{name:16} {first / 1e6:5.0f} MB after {SETTLED_AFTER} scans, then at most {growth:+.1%}")
+        print(f"{name:44} {first / 1e6:5.0f} MB after {SETTLED_AFTER} scans, then at most {growth:+.1%}")
         faults += [f"{name} grew by {growth:.1%}"] * (growth > MOST_GROWTH)
     print("\n".join(faults) or "Each scan has one outcome and one record, with its own measurements.")
     return bool(faults)

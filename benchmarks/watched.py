@@ -82,7 +82,7 @@ class Watcher:
 
 
 @contextmanager
-def wired_studio(folder, **studio_parameters):
+def wired_studio(folder, apart=False, **studio_parameters):
     """The whole graph on a real port, behind which this process emulates the boards. Yields a Watcher and the line.
 
     The boards keep their power whichever node is killed, and their true positions can be read at any time.
@@ -98,7 +98,7 @@ def wired_studio(folder, **studio_parameters):
     wired = load_fleet(folder / "fleet.yaml")
     line = EmulatedLine(wired.ports["main"], wired.mannequins, folder / "port")
     try:
-        with running(folder, fleet=folder / "fleet.yaml", params=folder / "params.yaml") as studio:
+        with running(folder, apart=apart, fleet=folder / "fleet.yaml", params=folder / "params.yaml") as studio:
             yield Watcher(studio), line
     finally:
         line.unplug()

@@ -5,7 +5,7 @@ import hashlib
 import os
 import socket
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache
 from typing import NoReturn
 
@@ -21,16 +21,16 @@ STARTING = f"_starting_{os.getpid()}"
 
 @cache
 def _stand_in() -> Node:
-    """A hidden node, until the real one is `made`.
+    """A hidden node, until the real ones are `made`.
 
-    Two processes take a third of a second to find each other. With that done during the imports, the real node's
-    topics connect as they are made, and its first messages are not lost.
+    Two processes take a third of a second to find each other. With that done during the imports, the real nodes'
+    topics connect as they are made, and their first messages are not lost.
     """
     qos.tune_transport()
     try:
         rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     except RuntimeError as error:
-        _give_up(f"{error}. Correct the parameter file or the arguments.")
+        give_up(f"{error}. Correct the parameter file or the arguments.")
     return Node(STARTING, enable_rosout=False, start_parameter_services=False)
 
 
@@ -43,24 +43,24 @@ def join_as_the_only(name: str) -> None:
     try:
         claim.bind(f"\0bodyform-{key}")  # an abstract name, which no crash can leave behind
     except OSError:
-        _give_up(f"{full_name} is running already. End that launch first, or give this one another namespace:=.")
+        give_up(f"{full_name} is running already. End that launch first, or give this one another namespace:=.")
     claim.detach()
 
 
-def made(make_node: Callable[[], Node]) -> Node:
-    """The process's node. A Refusal ends the process with one line."""
+def made(makers: Iterable[Callable[[], Node]]) -> list[Node]:
+    """The process's nodes. A Refusal ends the process with one line."""
     stand_in = _stand_in()
     try:
-        node = make_node()
+        nodes = [make() for make in makers]
     except Refusal as refusal:
-        _give_up(refusal.message)
+        give_up(refusal.message)
     stand_in.destroy_node()
     gc.freeze()
     gc.enable()
-    return node
+    return nodes
 
 
-def _give_up(message: str) -> NoReturn:
+def give_up(message: str) -> NoReturn:
     print(f"bodyform: {message}", file=sys.stderr)
     rclpy.try_shutdown()
     sys.exit(os.EX_CONFIG)

@@ -29,7 +29,10 @@ DEEPEST_INCLUDE = 8
 
 @dataclass(frozen=True)
 class Process:
-    """A node to start. One with a `respawn_delay` is restarted when it ends; one that is `last` ends the launch."""
+    """One with a `respawn_delay` is restarted when it ends; one that is `last` ends the launch.
+
+    Its name is its node's, or its nodes' joined by `+`.
+    """
 
     name: str
     command: list[str]
@@ -117,13 +120,15 @@ class _Reader:
 
     def _node(self, element: Element, given: dict[str, str]) -> Process:
         words = re.findall(r"(?:\$\([^)]*\)|\S)+", element.get("args", ""))  # what is substituted is never split
-        command = [*_program(given["pkg"], given["exec"]), *map(self._expand, words), "--ros-args"]
+        words = list(map(self._expand, words))
+        command = [*_program(given["pkg"], given["exec"]), *words, "--ros-args"]
         command += ["-r", f"__ns:={self.namespace or '/'}", *self.rules]
         for parameter in map(self._attributes, element):
             name, value = parameter["name"], parameter["value"]
             command += parameter_rule(name, value) if parameter.get("type") == "str" else ["-p", f"{name}:={value}"]
         delay = float(given.get("respawn_delay", 0)) if _truth(given.get("respawn", "false")) else None
-        return Process(given["exec"], command, dict(self.environment), delay, given.get("on_exit") == "shutdown")
+        name = "+".join(words) if given["exec"] == "together" and words else given["exec"]
+        return Process(name, command, dict(self.environment), delay, given.get("on_exit") == "shutdown")
 
     def _attributes(self, element: Element) -> dict[str, str]:
         return {name: self._expand(text) for name, text in element.items()}

@@ -71,12 +71,8 @@ def data_folder(node: Node) -> Path:
     return folder
 
 
-def fleet_file(node: Node) -> Path | None:
-    return declare_path(node, "fleet", "The fleet file. Empty: the shipped, simulated fleet.")
-
-
 def fleet(node: Node) -> "Fleet":
     """The studio's mannequins."""
     from bodyform.mannequin.fleet import load_fleet  # pydantic is slow to import, and only some nodes need it
 
-    return load_fleet(fleet_file(node))
+    return load_fleet(declare_path(node, "fleet", "The fleet file. Empty: the shipped, simulated fleet."))

@@ -18,7 +18,7 @@ from bodyform_nodes.trial import STARTUP
 
 def main() -> None:
     end_like_ctrl_c()
-    node = made(lambda: rclpy.create_node("player"))
+    (node,) = made([lambda: rclpy.create_node("player")])
     try:
         bag = parameters.declare_path(node, "bag", "The bag to play.")
         topic = parameters.declare(node, "topic", "", "The topic of its scans. Empty: `scan`, or its only clouds.")

@@ -4,6 +4,7 @@ import os
 import signal
 import threading
 import time
+import traceback
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
@@ -15,14 +16,16 @@ from bodyform_nodes.joining import made
 
 SIGNALS = (signal.SIGINT, signal.SIGTERM)
 GRACE = 3.0  # seconds for callbacks to end after Ctrl-C; `ros2 launch` loses patience at 5
+AFTER_A_FAULT = 0.5  # seconds of rest, as a restart would give, so that a lasting fault floods no log
 HANDOVER = 2e-4  # seconds for a worker to take up a callback: until then rclpy submits it over and over, with the GIL
 
 
-def run(make_node: Callable[[], Node], threads: int = 1) -> None:
-    """Spin a node until SIGINT or SIGTERM, then call its `destroy_node`, in which it can still publish.
+def run(*makers: Callable[[], Node]) -> None:
+    """Spin nodes until SIGINT or SIGTERM, then call each one's `destroy_node`, in which it can still publish.
 
-    Callbacks run off the main thread, so a signal never cuts one short. One that blocks should give up when
-    `rclpy.ok()` turns false. A node with nothing more to do raises `SystemExit` from a callback.
+    Each node has a thread of its own, or as many as its attribute `threads` says, so a signal never cuts a callback
+    short. One that blocks should give up when `rclpy.ok()` turns false. A node with nothing more to do raises
+    `SystemExit` from a callback. Any other exception ends a process of one node, and is only logged in a shared one.
     """
     # Any thread may receive a signal, and the main one would sleep through that on a lock. A pipe always wakes it.
     ending, (woken, wake) = threading.Event(), os.pipe()
@@ -30,12 +33,12 @@ def run(make_node: Callable[[], Node], threads: int = 1) -> None:
     signal.set_wakeup_fd(wake)
     for number in SIGNALS:
         signal.signal(number, lambda *_: None)
-    node = made(make_node)
-    executor = MultiThreadedExecutor(threads) if threads > 1 else SingleThreadedExecutor()
-    executor.add_node(node)
-    with ThreadPoolExecutor(1) as spinner:
-        spinning = spinner.submit(_spin, executor, ending)
-        spinning.add_done_callback(lambda _: os.write(wake, b"."))
+    nodes = made(makers)
+    executors = list(map(_executor, nodes))
+    with ThreadPoolExecutor(len(nodes)) as spinners:
+        spinning = [spinners.submit(_spin, executor, ending, len(nodes) > 1) for executor in executors]
+        for each in spinning:
+            each.add_done_callback(lambda _: os.write(wake, b"."))
         os.read(woken, 1)
         ending.set()
         for number in SIGNALS:
@@ -45,15 +48,31 @@ def run(make_node: Callable[[], Node], threads: int = 1) -> None:
         backstop.start()
         # Fast DDS 2.14 can spin for ever, with the GIL, if a node is destroyed while its peers are leaving too.
         signal.setitimer(signal.ITIMER_REAL, GRACE + 1)
-        executor.create_task(lambda: None)  # waking alone does not end a `spin_once`
-    node.destroy_node()
-    executor.shutdown()
+        for executor in executors:
+            executor.create_task(lambda: None)  # waking alone does not end a `spin_once`
+    for node, executor in zip(nodes, executors, strict=True):
+        node.destroy_node()
+        executor.shutdown()
     rclpy.try_shutdown()
-    spinning.result()
+    for each in spinning:
+        each.result()
 
 
-def _spin(executor: Executor, ending: threading.Event) -> None:
+def _executor(node: Node) -> Executor:
+    threads = getattr(node, "threads", 1)
+    executor = MultiThreadedExecutor(threads) if threads > 1 else SingleThreadedExecutor()
+    executor.add_node(node)
+    return executor
+
+
+def _spin(executor: Executor, ending: threading.Event, shared: bool) -> None:
     while not ending.is_set():
-        executor.spin_once()
+        try:
+            executor.spin_once()
+        except Exception:
+            if not shared:
+                raise
+            executor.get_nodes()[0].get_logger().error(traceback.format_exc())
+            ending.wait(AFTER_A_FAULT)
         if isinstance(executor, MultiThreadedExecutor):
             time.sleep(HANDOVER)

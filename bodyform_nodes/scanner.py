@@ -36,6 +36,8 @@ OPERATOR_WAIT = 600.0  # seconds for the operator to scan a mannequin
 class Scanner(Node):
     """Its services and its watch run one at a time. A second thread takes in what they wait for."""
 
+    threads = 2
+
     def __init__(self) -> None:
         super().__init__("scanner")
         self._folder = parameters.data_folder(self)
@@ -193,4 +195,4 @@ def _wait_for(connected: Callable[[], object]) -> None:
 
 
 def main() -> None:
-    run(Scanner, threads=2)
+    run(Scanner)

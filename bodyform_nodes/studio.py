@@ -25,7 +25,6 @@ from bodyform_nodes.photographer import PhotoShootServer
 from bodyform_nodes.readiness import Readiness
 from bodyform_nodes.running import run
 
-THREADS = 6  # a calibration, a shoot and an arrival each keep one
 STARTING_TICK_NS = 2 * 10**7  # between looks at the other stages
 TICK_NS, IDLE_TICK_NS = 10**8, 10**11  # and at deadlines and cancelled goals
 TAPING_TRIES = 4
@@ -33,6 +32,8 @@ CANCELLED = Refusal(msg.Fitting.CANCELLED, "The fitting was cancelled.")
 
 
 class Studio(Node):
+    threads = 6  # a calibration, a shoot and an arrival each keep one
+
     def __init__(self) -> None:
         super().__init__("studio")
         self._fleet = parameters.fleet(self)
@@ -191,5 +192,5 @@ class Studio(Node):
 
 
 def main() -> None:
-    run(Studio, THREADS)
+    run(Studio)
     os._exit(0)  # a calibration or shoot resumes from its files, and unwinding it now would only print errors

@@ -23,7 +23,7 @@ class Visualizer(Node):
 
     def __init__(self) -> None:
         super().__init__("visualizer")
-        self._fleet = parameters.fleet_file(self)
+        self._names = list(parameters.fleet(self).mannequins)
         self._heard: dict[str, Shown] = {}
         self._ended: deque[str] = deque(maxlen=qos.LONGEST_QUEUE)
         self._id = self._drawn_id = ""
@@ -41,15 +41,12 @@ class Visualizer(Node):
 
     @cached_property
     def _mannequins(self) -> list[str]:
-        """Their topics are latched, so a studio that nobody watches need not read the fleet or hear the covers."""
-        from bodyform.mannequin.fleet import load_fleet
-
-        names = list(load_fleet(self._fleet).mannequins)
-        for name in names:
+        """Their topics are latched, so a studio that nobody watches need not hear the covers."""
+        for name in self._names:
             for kind, topic in ((msg.Cover, "cover"), (msg.MannequinState, "state")):
                 keep = partial(self._keep, (name, topic))
                 self.create_subscription(kind, f"mannequins/{name}/{topic}", keep, qos.LATCHED)
-        return names
+        return self._names
 
     def _keep(self, key: tuple[str, str], message: Any) -> None:
         self._latest[key] = message

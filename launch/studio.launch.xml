@@ -17,18 +17,15 @@
   <!-- First, because `ros2 launch` abandons the nodes that it has started when it finds a package missing. -->
   <node pkg="rviz2" exec="rviz2" args="-d $(find-pkg-share bodyform)/config/studio.rviz" if="$(var rviz)"/>
 
-  <node pkg="bodyform" exec="classifier" output="screen" respawn="true" respawn_delay="0.5"/>
-  <node pkg="bodyform" exec="interpolator" output="screen" respawn="true" respawn_delay="0.5"/>
   <node pkg="bodyform" exec="actuator_driver" output="screen" respawn="true" respawn_delay="0.5"/>
-  <node pkg="bodyform" exec="simulator" output="screen" respawn="true" respawn_delay="0.5"/>
-  <node pkg="bodyform" exec="visualizer" output="screen" respawn="true" respawn_delay="0.5"/>
+  <!-- Nodes that share a process start sooner, and restart together. Each also has an executable of its own. -->
+  <node pkg="bodyform" exec="together" args="simulator classifier interpolator visualizer" output="screen" respawn="true" respawn_delay="0.5"/>
 
   <!-- Fresh memory takes longer to fill than a cloud takes to cross. So: huge pages, and one heap that holds clouds of
        up to 32 MB and keeps room for them. See `keep_room_for_a_cloud` in bodyform_nodes/qos.py.
        The nodes above take no clouds, and start sooner without huge pages. -->
   <set_env name="GLIBC_TUNABLES" value="glibc.malloc.hugetlb=1:glibc.malloc.arena_max=1:glibc.malloc.mmap_threshold=33554432:glibc.malloc.trim_threshold=67108864"/>
-  <node pkg="bodyform" exec="measurer" output="screen" respawn="true" respawn_delay="0.5"/>
-  <node pkg="bodyform" exec="scanner" output="screen" respawn="true" respawn_delay="0.5"/>
+  <node pkg="bodyform" exec="together" args="measurer scanner" output="screen" respawn="true" respawn_delay="0.5"/>
   <node pkg="bodyform" exec="studio" output="screen" respawn="true" respawn_delay="0.5">
     <param name="recorded" value="$(not-equals x$(var record) x)"/>
   </node>

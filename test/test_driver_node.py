@@ -6,7 +6,6 @@ import signal
 import socket
 import subprocess
 import sys
-import time
 import uuid
 
 import numpy as np
@@ -126,7 +125,7 @@ def test_a_new_client_is_answered_though_its_announcement_was_lost(start_nodes):
                 filler.sendto(bytes(size), ("127.0.0.1", port))
     nodes.listen(Header, "unheard")  # the driver's sockets are full, and word of later readers queues behind this one
     driver.resume()
-    time.sleep(0.1)
+    assert nodes.call(Trigger, "resume").success
     assert nodes.call(Trigger, "stop").success
 
 
@@ -143,9 +142,7 @@ def test_a_move_outlasts_the_wait_for_a_client_that_has_left(real_port, start_no
     driver = psutil.Process(nodes.pid("actuator_driver"))
     driver.suspend()
     leaving.call_async(FleetState.Request())
-    time.sleep(0.05)
     nodes.node.destroy_client(leaving)
-    time.sleep(0.05)
     driver.resume()
     assert nodes.wait(lambda: anna.outcomes)
     assert anna.outcomes[0].code == ""

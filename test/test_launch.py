@@ -19,7 +19,7 @@ from bodyform_msgs.msg import Value
 from bodyform_nodes.launch_file import Process, folders, read_launch
 from bodyform_nodes.launching import launched
 
-NODES = {"scanner", "measurer", "classifier", "interpolator", "actuator_driver", "simulator", "studio", "visualizer"}
+PROCESSES = {"measurer+scanner", "simulator+classifier+interpolator+visualizer", "actuator_driver", "studio"}
 TUNABLES = (
     "glibc.malloc.hugetlb=1:glibc.malloc.arena_max=1:"
     "glibc.malloc.mmap_threshold=33554432:glibc.malloc.trim_threshold=67108864"
@@ -32,9 +32,9 @@ def python(name, code, **options):
 
 def test_the_studio_stays_on_this_host_and_restarts_every_node():
     processes = read_launch("studio.launch.xml", {})
-    assert {process.name for process in processes} == NODES
+    assert {process.name for process in processes} == PROCESSES
     for process in processes:
-        for_clouds = {"GLIBC_TUNABLES": TUNABLES} if process.name in ("scanner", "measurer", "studio") else {}
+        for_clouds = {"GLIBC_TUNABLES": TUNABLES} if process.name in ("measurer+scanner", "studio") else {}
         assert process.environment == {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST", **for_clouds}
         assert process.respawn_delay is not None
 
@@ -85,9 +85,20 @@ def test_a_crash_is_restarted_but_a_bad_configuration_ends_the_launch(tmp_path):
     assert all(child.returncode is not None for child in graph.running.values())
 
 
-@pytest.mark.parametrize(("parameter", "said"), [("method:=guess", "one of 'svm'"), ("model:=absent.json", "absent")])
-def test_a_bad_parameter_is_one_line_that_names_it(parameter, said):
-    command = [sys.executable, folders()[1] / "classifier", "--ros-args", "-p", parameter]
+@pytest.mark.parametrize(
+    ("program", "parameter", "said"),
+    [
+        ("classifier", "method:=guess", "one of 'svm'"),
+        ("classifier", "model:=absent.json", "absent"),
+        ("together simulator classifier", "classifier:method:=guess", "classifier's parameter method"),
+        ("together classifier actuator_driver", "method:=svm", "cannot run classifier actuator_driver"),
+        ("together classifier classifier", "method:=svm", "once each"),
+        ("together", "method:=svm", "no node"),
+    ],
+)
+def test_a_bad_parameter_is_one_line_that_names_it(program, parameter, said):
+    name, *nodes = program.split()
+    command = [sys.executable, folders()[1] / name, *nodes, "--ros-args", "-p", parameter]
     node = subprocess.run(command, capture_output=True, text=True, timeout=STARTUP)
     assert (node.returncode, node.stderr.count("\n")) == (os.EX_CONFIG, 1) and said in node.stderr
 
@@ -130,7 +141,7 @@ def test_ctrl_c_ends_every_process_quietly(tmp_path):
         os.killpg(launch.pid, signal.SIGINT)
         rest = launch.stdout.read()
         watchdog.cancel()
-    assert (launch.returncode, len(nodes)) == (0, len(NODES))
+    assert (launch.returncode, len(nodes)) == (0, len(PROCESSES))
     assert "Traceback" not in rest and "ERROR" not in rest
     assert not any(node.is_running() for node in nodes)
 
@@ -141,7 +152,7 @@ def test_the_nodes_end_when_the_launcher_is_killed(tmp_path):
         assert any("Ready for a scan" in line for line in launch.stdout)
         nodes = [os.pidfd_open(node.pid) for node in psutil.Process(launch.pid).children()]
         launch.kill()
-    assert [bool(select.select([node], [], [], STARTUP)[0]) for node in nodes] == [True] * len(NODES)
+    assert [bool(select.select([node], [], [], STARTUP)[0]) for node in nodes] == [True] * len(PROCESSES)
 
 
 STUCK = """
@@ -164,6 +175,35 @@ def test_a_node_ends_though_the_middleware_hangs_as_it_is_destroyed():
             assert node.wait(STARTUP) == -signal.SIGALRM
         finally:
             node.kill()
+
+
+NEIGHBOURS = """
+import rclpy.node
+from bodyform_nodes.running import run
+
+def ticking(name, tick):
+    node = rclpy.node.Node(name)
+    node.create_timer(0.01, tick)
+    return node
+
+faults = []
+
+def fail():
+    faults.append(1)
+    raise ValueError("its own fault")
+
+def outlive():
+    if len(faults) >= 2:
+        raise SystemExit(42)
+
+run(lambda: ticking("faulty", fail), lambda: ticking("neighbour", outlive))
+"""
+
+
+def test_a_fault_in_one_node_is_logged_and_ends_no_other_in_its_process():
+    ended = subprocess.run([sys.executable, "-c", NEIGHBOURS], capture_output=True, text=True, timeout=STARTUP)
+    assert ended.returncode == 42
+    assert "[faulty]" in ended.stderr and "its own fault" in ended.stderr
 
 
 def test_a_node_ends_whichever_of_its_threads_receives_the_signal(start_nodes):

@@ -37,6 +37,13 @@ def wired(tmp_path_factory):
         yield found
 
 
+@pytest.fixture(scope="module")
+def apart(tmp_path_factory):
+    """Each node in a process of its own, as when a stage is replaced."""
+    with wired_studio(tmp_path_factory.mktemp("apart"), apart=True, deadline=8) as found:
+        yield found
+
+
 @pytest.fixture
 def watcher(wired):
     return wired[0]
@@ -118,22 +125,24 @@ def test_two_studios_do_not_hear_each_other(studio, watcher, scan):
 
 
 @pytest.mark.parametrize(
-    ("node", "moment", "codes"),
+    ("layout", "node", "moment", "codes"),
     [
-        ("measurer", MOMENTS[0], {""}),
-        ("classifier", MOMENTS[0], {""}),
-        ("interpolator", MOMENTS[0], {""}),
-        ("studio", MOMENTS[0], {"interrupted"}),
-        ("studio", MOMENTS[1], {"interrupted", ""}),
+        ("wired", "measurer", MOMENTS[0], {""}),
+        ("wired", "classifier", MOMENTS[0], {""}),
+        ("apart", "classifier", MOMENTS[0], {""}),
+        ("apart", "interpolator", MOMENTS[0], {""}),
+        ("wired", "studio", MOMENTS[0], {"interrupted"}),
+        ("wired", "studio", MOMENTS[1], {"interrupted", ""}),
     ],
 )
-def test_a_killed_node_is_restarted_and_its_fitting_is_reported(wired, node, moment, codes):
-    fitting, _, faults = Killer(*wired).kill(node, moment)
+def test_a_killed_node_is_restarted_and_its_fitting_is_reported(request, layout, node, moment, codes):
+    fitting, _, faults = Killer(*request.getfixturevalue(layout)).kill(node, moment)
     assert fitting.code in codes
     assert faults == []
 
 
-def test_a_stage_that_is_only_slow_is_asked_again_and_still_commands_once(watcher, scan):
+def test_a_stage_that_is_only_slow_is_asked_again_and_still_commands_once(apart, scan):
+    watcher, _ = apart
     studio, asked = watcher.studio, watcher.studio.listen(Classification, "classification")
     os.kill(studio.pid("interpolator"), signal.SIGSTOP)
     id = watcher.send(scan)

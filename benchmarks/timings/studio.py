@@ -32,7 +32,8 @@ def rows(folder):
         began = time.perf_counter()
         with running(folder) as studio:
             studio.wait_until_ready()
-            ready, count = time.perf_counter() - began, len(studio.graph.running)
+            ready = time.perf_counter() - began
+            count = sum(len(names.split("+")) for names in studio.graph.running)
             if not turn:
                 yield Row("The idle studio, of one core", idle_share(studio), most=5, unit="%")
         launches.append([ready, *(empty_nodes(count, scipy) for scipy in SCIPY)])
@@ -125,7 +126,7 @@ def idle_share(studio):
 
 
 def empty_nodes(count, scipy):
-    """Seconds until as many empty nodes have started."""
+    """Seconds until as many empty nodes have started, a process each."""
     command = ["env", "OPENBLAS_NUM_THREADS=1", sys.executable, "-c", EMPTY_NODE.format(scipy)]  # as our nodes have
     with ExitStack() as stack:
         began, nodes = time.perf_counter(), []
