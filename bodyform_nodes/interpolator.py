@@ -1,5 +1,6 @@
 """The `interpolator` node: which mannequin takes a person's shape, and at what actuator positions."""
 
+import time
 from contextlib import suppress
 
 from rclpy.node import Node
@@ -12,6 +13,8 @@ from bodyform.measure.statistics import typed
 from bodyform_msgs.msg import Classification, MannequinCommand, MannequinState, Shape
 from bodyform_nodes import messages, parameters, qos
 from bodyform_nodes.running import run
+
+PROCESS_ID = 12  # the bytes with which the ids of one process's DDS endpoints begin
 
 
 class Interpolator(Node):
@@ -28,6 +31,7 @@ class Interpolator(Node):
             self.create_subscription(MannequinState, f"mannequins/{name}/state", self._take_state, qos.LATCHED)
         self._shapes = self.create_publisher(Shape, "shape", qos.EVENTS)
         self.create_subscription(Classification, "classification", self._interpolate, qos.EVENTS)
+        self._alone_at = time.monotonic() + qos.PEER_WAIT
 
     def _warm_up(self) -> None:
         """Read and learn every dictionary now, so that the first fitting is as quick as the rest."""
@@ -55,10 +59,19 @@ class Interpolator(Node):
             self._shapes.publish(Shape(order=order, code=refusal.code, message=refusal.message))
             return
         self._last = result = messages.to_shape(shape, order)
+        qos.wait_for(lambda: self._driver_hears(shape.mannequin), self._alone_at - time.monotonic())
         self._commands[shape.mannequin].publish(
             MannequinCommand(id=order.id, stamp=order.scanned, positions=result.positions, label=order.customer)
         )
         self._shapes.publish(result)
+
+    def _driver_hears(self, name: str) -> bool:
+        """A command is sent once, and a process that has just started may have found other listeners first."""
+        commands = self._commands[name]
+        listeners = self.get_subscriptions_info_by_topic(commands.topic_name)
+        drivers = self.get_publishers_info_by_topic(self.resolve_topic_name(f"mannequins/{name}/state"))
+        hearing, driving = ({bytes(end.endpoint_gid[:PROCESS_ID]) for end in ends} for ends in (listeners, drivers))
+        return bool(hearing & driving) and commands.get_subscription_count() >= len(listeners)
 
 
 def main() -> None:

@@ -16,8 +16,6 @@ from bodyform_nodes import clouds, messages, qos
 from bodyform_nodes.parameters import declare
 from bodyform_nodes.running import run
 
-ALONE_AFTER = 5.0  # seconds of waiting for the studio and the classifier, after which scans are taken without them
-
 
 class Measurer(Node):
     def __init__(self) -> None:
@@ -28,7 +26,7 @@ class Measurer(Node):
         self._warm_up()
         self._measurements = self.create_publisher(Measurements, "measurements", qos.EVENTS)
         self._avatars = self.create_publisher(Avatar, "avatar", qos.EVENTS)
-        self._alone_at = time.monotonic() + ALONE_AFTER
+        self._alone_at = time.monotonic() + qos.PEER_WAIT
         self._starting = self.create_timer(0.01, self._start_once_heard)
 
     def _warm_up(self) -> None:

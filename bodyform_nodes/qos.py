@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections.abc import Callable
 
 from rclpy.duration import Duration
 from rclpy.publisher import Publisher
@@ -12,6 +13,7 @@ from bodyform_nodes.launch_file import folders
 LONGEST_QUEUE = 100
 USUAL_CLOUD = 14_000_000  # bytes: a million points, and a little more
 LAST_WORDS = 1.0  # seconds
+PEER_WAIT = 5.0  # seconds for another node to connect or answer
 
 # Whatever leads to motion is volatile, or a restarted node would act on the last customer again.
 EVENTS = QoSProfile(depth=LONGEST_QUEUE)
@@ -30,6 +32,13 @@ def keep_room_for_a_cloud() -> None:
     """Touch the memory that the middleware's copies of a first cloud will need, so that it is as quick as the rest."""
     copies = [bytearray(USUAL_CLOUD) for _ in range(3)]
     copies.clear()
+
+
+def wait_for(connected: Callable[[], object], seconds: float = PEER_WAIT) -> None:
+    """Discovery announces itself by no event that every ROS release has."""
+    deadline = time.monotonic() + seconds
+    while time.monotonic() < deadline and not connected():
+        time.sleep(0.02)
 
 
 def flush(*publishers: Publisher) -> None:

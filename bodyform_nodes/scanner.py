@@ -2,7 +2,6 @@
 
 import threading
 import time
-from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -28,7 +27,6 @@ from bodyform_nodes.running import run
 from bodyform_nodes.sensors import Sensors
 
 LEDGER = "exports.json"
-PEER_WAIT = 5.0  # seconds for another node to connect or answer
 FITTING_WAIT = 30.0  # seconds for which one exported file's fitting holds back the next, so that no queue overflows
 OPERATOR_WAIT = 600.0  # seconds for the operator to scan a mannequin
 
@@ -62,7 +60,7 @@ class Scanner(Node):
 
     def destroy_node(self) -> None:
         """Take the services' turn first, so that a scan under way is sent and noted."""
-        _wait_for(lambda: self.default_callback_group.beginning_execution(self._trigger))
+        qos.wait_for(lambda: self.default_callback_group.beginning_execution(self._trigger))
         super().destroy_node()
 
     def _on_request(self, request: RequestScan.Request, _: RequestScan.Response) -> RequestScan.Response:
@@ -99,7 +97,7 @@ class Scanner(Node):
         try:
             if request.simulated or self._sensors:
                 scan = self._simulated_cover(request.mannequin) if request.simulated else self._sensors.capture(0)
-                _wait_for(self._calibration.get_subscription_count)
+                qos.wait_for(self._calibration.get_subscription_count)
                 self._calibration.publish(to_message(scan, Header(stamp=now.to_msg(), frame_id=messages.FRAME)))
                 return ScanMannequin.Response(triggered=True)
             if not self._exports:
@@ -151,7 +149,7 @@ class Scanner(Node):
         return bool(self._scans.get_subscription_count() - recorders >= (2 if self.count_publishers("fitting") else 1))
 
     def _publish(self, scan: Scan, header: Header, path: Path | None = None) -> None:
-        _wait_for(self._heard)
+        qos.wait_for(self._heard)
         self._name_file(header, path)
         self._scans.publish(to_message(scan, header))
 
@@ -167,10 +165,10 @@ class Scanner(Node):
 
     def _simulated_cover(self, mannequin: str) -> Scan:
         answered = threading.Event()
-        self._tape.wait_for_service(PEER_WAIT)
+        self._tape.wait_for_service(qos.PEER_WAIT)
         answer = self._tape.call_async(TapeCover.Request(mannequin=mannequin))
         answer.add_done_callback(lambda _: answered.set())
-        if not answered.wait(PEER_WAIT):
+        if not answered.wait(qos.PEER_WAIT):
             raise Refusal("not_simulated", "The simulator does not answer. Look at the studio's log.")
         taped = answer.result()
         if taped.code:
@@ -185,13 +183,6 @@ def _simulated_person(gender: str, seed: int) -> Scan:
     rng = np.random.default_rng(seed or None)
     person = random_person(rng, gender or None)
     return Scan(scan_mesh(person.vertices, person.faces, rng))
-
-
-def _wait_for(connected: Callable[[], object]) -> None:
-    """Discovery announces itself by no event that every ROS release has."""
-    deadline = time.monotonic() + PEER_WAIT
-    while not connected() and time.monotonic() < deadline:
-        time.sleep(0.02)
 
 
 def main() -> None:

@@ -152,6 +152,19 @@ def test_a_stage_that_is_only_slow_is_asked_again_and_still_commands_once(apart,
     assert len(watcher.commanded(id)) == 1
 
 
+def test_a_new_interpolator_keeps_its_command_until_it_has_found_the_driver(watcher, scan):
+    studio, asked = watcher.studio, watcher.studio.listen(Classification, "classification")
+    killer = Killer(watcher)
+    assert studio.wait(lambda: all(killer.states))
+    os.kill(studio.pid("actuator_driver"), signal.SIGSTOP)
+    killer.restart("interpolator")
+    id = watcher.send(scan)
+    assert studio.wait(lambda: asked)
+    os.kill(studio.pid("actuator_driver"), signal.SIGCONT)
+    assert watcher.outcome(id).done
+    assert len(watcher.commanded(id)) == 1
+
+
 def test_a_stage_that_stays_silent_is_named(watcher, scan):
     os.kill(watcher.studio.pid("classifier"), signal.SIGSTOP)
     fitting = watcher.outcome(watcher.send(scan))
