@@ -11,6 +11,7 @@ import time
 
 import numpy as np
 from graph import running
+from rcl_interfaces.srv import ListParameters
 from watched import MANNEQUINS, Watcher, person_scan, scratch_folder, wired_studio
 
 from bodyform_msgs.msg import MannequinState, Measurements
@@ -49,11 +50,11 @@ class Killer:
         asked = watcher.commanded(id)
         moved = [name for name, now in self._positions().items() if not np.allclose(now, before[name], atol=1e-4)]
         following = watcher.outcome(watcher.send(person_scan(next(self.seeds))))
-        record = watcher.records.get(id)
+        record, heard = watcher.records.get(id), len(watcher.commanded()) - commands
         checks = {
             "it has several outcomes": len(watcher.outcomes(id)) == 1,
             "its record is missing, or says otherwise": record.code == fitting.code if record else not fitting.done,
-            "a command was repeated": len(watcher.commanded()) - commands == len(asked) + 1 <= 2,
+            f"it and the next had {heard} commands": heard == len(asked) + 1 <= 2,
             f"{moved} moved unasked": set(moved) <= set(asked),
             f"the next fitting failed: {following.message}": following.done,
         }
@@ -67,6 +68,16 @@ class Killer:
         for node in {self.studio.pid(node): node for node in nodes}.values():
             self.studio.kill(node)
         assert self.studio.wait(lambda: all(self._is_back(*each) for each in listeners.items())), self.studio.log()
+        if "interpolator" in nodes:
+            self._be_known_to("interpolator")
+
+    def _be_known_to(self, node):
+        """Endpoints are announced in order, so a node that answers a new client knows all our older listeners."""
+        client = self.studio.node.create_client(ListParameters, f"{node}/list_parameters")
+        assert self.studio.wait(client.service_is_ready)
+        # The killed node's service stays listed for a while, so the first requests can go unheard.
+        assert any(self.studio.wait(client.call_async(ListParameters.Request()).done, 2) for _ in range(30))
+        self.studio.node.destroy_client(client)
 
     def _positions(self):
         return {name: self.line.positions(name) for name in MANNEQUINS} if self.line else {}

@@ -117,7 +117,7 @@ class Clusterer(Node):
         if customers.records:
             return recorded_people(self._folder / RECORDS_FILE, customers.since, customers.until, customers.gender)
         columns, gender = dict(mapping.rpartition("=")[::2] for mapping in customers.columns), customers.gender or None
-        inputs = list_inputs(self._paths(customers), partial(read_people, columns=columns, gender=gender))
+        inputs = list_inputs(self._paths(customers), partial(read_people, columns=columns, gender=gender), once=True)
         # A link in a folder may lead anywhere.
         scans = [inside(self._folder, str(item)) for item in inputs if isinstance(item, Path)]
         measure = partial(measure_once, folder=inside(self._folder, str(out / FOLDER)), gender=gender)

@@ -19,6 +19,7 @@ from bodyform.scan.read import decode_cloud
 from bodyform_nodes.parameters import declare
 
 FRESH = 1.0  # seconds for which a cloud that came before the trigger still shows who stands there
+FARTHEST, WIDEST_TURN = 20.0, 6.3  # metres and radians: a pose past these is in centimetres, millimetres or degrees
 
 
 class Sensors:
@@ -39,6 +40,8 @@ class Sensors:
             )
             if len(pose) != 6 or not all(isinstance(each, int | float) and math.isfinite(each) for each in pose):
                 raise Refusal("bad_parameter", f"Set the scanner's {name}.pose to [x, y, z, roll, pitch, yaw].")
+            if max(map(abs, pose[:3])) > FARTHEST or max(map(abs, pose[3:])) > WIDEST_TURN:
+                raise Refusal("bad_parameter", f"The scanner's {name}.pose is {pose}. Give it in metres and radians.")
             self._poses[name] = pose
             self._subscribe(name, ReliabilityPolicy.RELIABLE)
 

@@ -250,3 +250,11 @@ def test_status_never_passes_the_last_customers_shape_off_as_a_result(studio):
     shown = studio.command("status").stdout
     assert "The last fitting (bo) failed, so no shape above is its result." in shown
     assert fitting.id in shown
+
+
+def test_status_does_not_say_that_stop_is_in_force_once_it_is_lifted(studio):
+    assert studio.call(Trigger, "stop").success
+    fitting = studio.fit(typed=messages.to_values({"stature": 1.7}), customer="cy")
+    assert studio.call(Trigger, "resume").success and fitting.code == "stopped"
+    shown = studio.command("status").stdout
+    assert "The last fitting (cy) was ended by `stop`" in shown and "resume" not in shown

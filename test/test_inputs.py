@@ -29,6 +29,16 @@ def test_folders_and_tables_are_listed_in_order(tmp_path):
     assert nothing.code == "no_scans"
 
 
+def test_a_file_that_is_named_twice_can_be_counted_once(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name, text in {"a.ply": "", "people.csv": "waist_cm\n80\n"}.items():
+        Path(name).write_text(text)
+    paths = [Path("people.csv"), Path("a.ply"), tmp_path / "people.csv", tmp_path]
+    assert len(batch.list_inputs(paths, read_people)) == 4
+    person, scan = batch.list_inputs(paths, read_people, once=True)
+    assert (person.source, scan) == ("people.csv:2", Path("a.ply"))
+
+
 def test_workers_keep_the_order_past_a_refusal_and_a_dead_process(monkeypatch):
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0, 1})
     results = batch.measure_inputs([Path(name) for name in ("a", "bad", "b", "fatal", "c")], name_of, "spawn")

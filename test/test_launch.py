@@ -94,11 +94,13 @@ def test_a_crash_is_restarted_but_a_bad_configuration_ends_the_launch(tmp_path):
         ("together classifier actuator_driver", "method:=svm", "cannot run classifier actuator_driver"),
         ("together classifier classifier", "method:=svm", "once each"),
         ("together", "method:=svm", "no node"),
+        ("scanner", "sensors:=[front] -p front.pose:=[1500.0,0.0,1000.0,0.0,0.0,0.0]", "in metres and radians"),
+        ("scanner", "sensors:=[front] -p front.pose:=[1.5,0.0,1.0,-90.0,0.0,90.0]", "in metres and radians"),
     ],
 )
 def test_a_bad_parameter_is_one_line_that_names_it(program, parameter, said):
     name, *nodes = program.split()
-    command = [sys.executable, folders()[1] / name, *nodes, "--ros-args", "-p", parameter]
+    command = [sys.executable, folders()[1] / name, *nodes, "--ros-args", "-p", *parameter.split()]
     node = subprocess.run(command, capture_output=True, text=True, timeout=STARTUP)
     assert (node.returncode, node.stderr.count("\n")) == (os.EX_CONFIG, 1) and said in node.stderr
 

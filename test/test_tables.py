@@ -51,6 +51,8 @@ VARIANTS = {
     "a group over its kinds": "name,gender,Height,Waist,\n,,cm,natural,note\n" + ROWS,
     "a comment that starts with a date": CLEAN + "# 2027-01-01, 2 customers\n",
     "summaries": CLEAN + "Average (n=2),,174,889\nAvg,,174,889\nTotal customers,,2,\nMax:,,182.88,1016\n",
+    "summaries under names that people have": CLEAN + "Sum,,347.98,1778\nMIN,,165.1,762\nMax,,182.88,1016\n",
+    "statistics": SEMICOLONS + "Minimum;;165,1;762\nMaximum;;182,88;1016\nStd. Dev.;;12,6;180\nCount;;2;2\n",
     "a comment over an index with no name": "# Weight (kg)\n," + HEADER + "0," + ROWS.replace("\nB", "\n1,B"),
     "two files joined, with a name that starts with a digit": "".join(
         HEADER.replace("\n", ",3D\n") + row for row in ROWS.splitlines(keepends=True)
@@ -82,6 +84,12 @@ def test_a_variant_gives_the_clean_files_people(read, variant):
 def test_a_first_row_is_not_taken_for_units_a_comment_or_a_total(read, first):
     (person,) = read(f"name,gender,stature,waist,notes\n{first},182 cm,90 cm\n")
     assert person.measurements.sound == {"stature": 1.82, "waist_girth": 0.9}
+
+
+@pytest.mark.parametrize("last", ["Max,,182.88,900", "Max,male,182.88,1016", "Max,,182.88,", "Min,,182.88,1016"])
+def test_a_last_person_named_like_a_summary_is_kept(read, last):
+    people = read(f"{CLEAN}{last}\n")
+    assert [person.measurements.sound["stature"] for person in people] == [1.651, 1.8288, 1.8288]
 
 
 @pytest.mark.parametrize("row", ["A1,f,n/a,waist", "---,---,---,---"])

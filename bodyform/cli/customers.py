@@ -39,7 +39,7 @@ def gathered(args: argparse.Namespace) -> Iterator[Entries]:
         raise Refusal("bad_request", f"--since and --until select from records. Give a {RECORDS_FILE} alone as INPUT.")
     with keeping(args.out, args.inputs) as folder:
         measure = partial(measure_once, folder=folder, gender=args.gender, unit=args.unit, stature=args.stature)
-        yield list(inputs.map_inputs(args, measure))
+        yield list(inputs.map_inputs(args, measure, once=True))
 
 
 def tell_left_out(out: output.Output, left_out: Sequence[Refused]) -> list[dict[str, str]]:

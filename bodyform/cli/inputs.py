@@ -42,14 +42,16 @@ def add_scale_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--stature", type=parse_length, help="scale a scan to this stature, such as 172cm")
 
 
-def read_inputs(args: argparse.Namespace) -> Iterator[Person | Refused]:
-    """A person or a refusal for each scan and each row, in input order."""
-    return map_inputs(args, partial(measure_file, gender=args.gender, unit=args.unit, stature=args.stature))
+def read_inputs(args: argparse.Namespace, once: bool = False) -> Iterator[Person | Refused]:
+    """A person or a refusal for each scan and each row, in input order. `once` is `list_inputs`'s."""
+    return map_inputs(args, partial(measure_file, gender=args.gender, unit=args.unit, stature=args.stature), once)
 
 
-def map_inputs(args: argparse.Namespace, measure: Callable[[Path], T]) -> Iterator[T | Person | Refused]:
+def map_inputs(
+    args: argparse.Namespace, measure: Callable[[Path], T], once: bool = False
+) -> Iterator[T | Person | Refused]:
     """As `read_inputs`, with the command's own work on each scan, which runs on every core and must pickle."""
-    inputs = list_inputs(args.inputs, partial(_read_table, args))
+    inputs = list_inputs(args.inputs, partial(_read_table, args), once=once)
     return progress(measure_inputs(inputs, measure), len(inputs), "Working")
 
 

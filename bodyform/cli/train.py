@@ -26,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     out = output.Output(args.json, args.inches)
-    people = list(inputs.read_inputs(args))
+    people = list(inputs.read_inputs(args, once=True))
     labelled = list(out.each(people, size_label))
     training = train(labelled, args.pair)
     model, picture = args.out / "classifier.json", args.out / "scatterplots.png"

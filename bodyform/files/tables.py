@@ -1,10 +1,10 @@
 """The one reader of tables as people save them: CSV in any dialect, and xlsx."""
 
-import re
 from dataclasses import dataclass
 from itertools import zip_longest
 from pathlib import Path
 
+from bodyform.files import summaries
 from bodyform.files.cells import MAX_COLUMNS, UNPARSED, Rows, check_size, dialects, has_number, key, sheets
 from bodyform.files.heading import (
     FEWEST_NAMES,
@@ -18,11 +18,6 @@ from bodyform.files.heading import (
 from bodyform.files.refusal import Refusal, reading
 
 MAX_ROWS = 1_000_000
-SUMMARY = re.compile(  # a bare Sum, Min or Max may be a person
-    r"((grand |sub)?totals?|averages?|avg|mean|median|(sum|min|max)(?=:))"
-    r"( values?| customers| people| of .*| ?\(.*\))?[.:]?|```\w*",
-    re.IGNORECASE,
-)
 
 
 @dataclass(frozen=True)
@@ -83,7 +78,8 @@ def _table(path: Path, rows: Rows, known: Known, hints: Known, workbook: bool) -
         if row is UNPARSED:
             raise Refusal("damaged", f"{path}:{line} has a stray or unclosed quotation mark. Correct that row.")
         first = next(filter(None, row[:width] if workbook else row), "")  # a sheet may have notes beside its table
-        if not first or (SUMMARY.fullmatch(first) and not hints(first)) or (first[0] == "#" and is_comment(row, width)):
+        summary = summaries.NAMED.fullmatch(first) and not hints(first)
+        if not first or summary or (first[0] == "#" and is_comment(row, width)):
             continue
         if row == names:  # files joined end to end repeat it
             continue
@@ -107,6 +103,8 @@ def _table(path: Path, rows: Rows, known: Known, hints: Known, workbook: bool) -
             table.faults[len(table.rows)] = f"The row has {len(row)} cells under {width} names. {remedy}."
         table.rows.append(row if len(row) == width else (row + [""] * width)[:width])
         table.lines.append(line)
+    end = max([summaries.people_end(table.rows), *(row + 1 for row in table.faults)])
+    del table.rows[end:], table.lines[end:]
     return table
 
 

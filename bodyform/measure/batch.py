@@ -26,16 +26,22 @@ def measure_file(path: Path, gender: str | None = None, **options: Any) -> Scann
     return Scanned(str(path), measured.measurements, gender, shape=tuple(measured.avatar.shape.tolist()))
 
 
-def list_inputs(paths: Iterable[Path], read: Callable[[Path], Sequence[Person | Refused]]) -> list[Any]:
-    """What `paths` stand for, in order: a Path for each scan, and what `read` gives for each table."""
+def list_inputs(
+    paths: Iterable[Path], read: Callable[[Path], Sequence[Person | Refused]], *, once: bool = False
+) -> list[Any]:
+    """What `paths` stand for, in order: a Path for each scan, and what `read` gives for each table.
+
+    With `once`, a file that is named again, or both by itself and by its folder, is not listed again.
+    """
     inputs: list[Path | Person | Refused] = []
+    listed: set[Path] = set()
     for path in paths:
         try:
             with reading(path):
-                if path.is_dir():
-                    inputs += _scans_in(path)
-                else:
-                    inputs += read(path) if is_table(path) else [path]
+                for file in _scans_in(path) if path.is_dir() else [path]:
+                    if (name := file.absolute()) not in listed or not once:
+                        listed.add(name)
+                        inputs += read(file) if file is path and is_table(file) else [file]
         except Refusal as refusal:
             inputs.append(Refused.of(path, refusal))
     return inputs

@@ -69,6 +69,8 @@ def _row(state: MannequinState) -> tuple[str, ...]:
 def _last_fitting(fitting: Fitting, states: list[MannequinState]) -> str:
     """Whether the newest fitting is on a mannequin, lest an earlier customer's shape be taken for it."""
     last = f"The last fitting ({fitting.customer or fitting.id})"
+    if fitting.code == "stopped":  # its message says that `stop` is in force, which it may no longer be
+        return f"{last} was ended by `stop`, so no shape above is its result."
     if not fitting.done:
         return f"{last} failed, so no shape above is its result. {fitting.message}"
     holder = next((state.mannequin for state in states if state.shape_id == fitting.id), None)
