@@ -66,20 +66,13 @@ class Client:
 
     def send(self, kind: Any, name: str, goal: Any, on_feedback: Callable[[Any], object] = lambda _: None) -> Any:
         """The handle of an action's goal, once it is accepted."""
-        if name not in self._clients:
-            self._clients[name] = ActionClient(self.node, kind, name)
-        self._find(name, self._clients[name].server_is_ready)
-        sent = self._clients[name].send_goal_async(goal, lambda message: on_feedback(message.feedback))
-        handle = self._answer(name, sent, self._discovery)
-        if not handle.accepted:
-            raise Refusal("rejected", f"The studio rejected the goal for `{name}`. Its log says why.")
-        return handle
+        return self._accepted(name, self._submit(kind, name, goal, on_feedback))
 
     def act(self, kind: Any, name: str, goal: Any, on_feedback: Callable[[Any], object] = lambda _: None) -> Any:
         """An action's result. An interruption cancels the goal. Refused if the server ends or restarts meanwhile."""
-        handle = self.send(kind, name, goal, on_feedback)
-        with _when_interrupted(lambda: self._cancel(handle)):
-            result, first = handle.get_result_async(), self._servers(name)
+        sent = self._submit(kind, name, goal, on_feedback)
+        with _when_interrupted(lambda: self._cancel(self._accepted(name, sent))):
+            result, first = self._accepted(name, sent).get_result_async(), self._servers(name)
             while not self.wait(result.done, 0.5):
                 servers = self._servers(name)
                 if not servers or servers - first:
@@ -92,6 +85,18 @@ class Client:
         self._service(Trigger, "stop")
         with _when_interrupted(lambda: self.call(Trigger, "stop").message):
             return self.call(kind, name, request, LONGEST_MOVE)
+
+    def _submit(self, kind: Any, name: str, goal: Any, on_feedback: Callable[[Any], object]) -> Any:
+        if name not in self._clients:
+            self._clients[name] = ActionClient(self.node, kind, name)
+        self._find(name, self._clients[name].server_is_ready)
+        return self._clients[name].send_goal_async(goal, lambda message: on_feedback(message.feedback))
+
+    def _accepted(self, name: str, sent: Any) -> Any:
+        handle = self._answer(name, sent, self._discovery)
+        if not handle.accepted:
+            raise Refusal("rejected", f"The studio rejected the goal for `{name}`. Its log says why.")
+        return handle
 
     def _cancel(self, handle: Any) -> str:
         cancelling = handle.cancel_goal_async()

@@ -113,6 +113,21 @@ def test_a_claim_ends_with_its_terminal(studio, watcher, ending):
     assert watcher.outcome(watcher.send(nobody_scan(1))).customer == ""
 
 
+def test_a_claim_that_is_interrupted_before_it_is_accepted_is_cancelled_too(studio, watcher):
+    def interrupt():
+        timer.cancel()
+        os.kill(pid, signal.SIGCONT)
+        raise KeyboardInterrupt
+
+    assert studio.fit(source=Fit.Goal.RECALL, customer="hasty").code == "unknown_customer"
+    os.kill(pid := studio.pid("studio"), signal.SIGSTOP)
+    timer = studio.node.create_timer(0.01, interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        studio.fit(source=Fit.Goal.NEXT, customer="hasty")
+    assert studio.fit(source=Fit.Goal.RECALL, customer="hasty").code == "unknown_customer"
+    assert watcher.outcome(watcher.send(nobody_scan(1))).customer == ""
+
+
 def test_a_weight_that_is_given_shapes_a_typed_body_and_a_recall_keeps_the_size_label(studio, watcher):
     light, heavy = (
         studio.fit(typed=messages.to_values({"stature": 1.68}), gender="female", weight=weight, customer="fay")

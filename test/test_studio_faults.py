@@ -33,14 +33,14 @@ def wired(tmp_path_factory):
     people = [Scanned("", typed({name: drawn[name][row] for name in TAPED})) for row in range(60)]
     save_forms(folder / "forms.json", study_forms(people, FormOptions(names=tuple(TAPED))).saved)
     advice = {"size_chart": str(folder / "chart.csv"), "forms": str(folder / "forms.json")}
-    with wired_studio(folder, deadline=8, queue_limit=2, keep_scans=True, **advice) as found:
+    with wired_studio(folder, queue_limit=2, keep_scans=True, **advice) as found:
         yield found
 
 
 @pytest.fixture(scope="module")
 def apart(tmp_path_factory):
     """Each node in a process of its own, as when a stage is replaced."""
-    with wired_studio(tmp_path_factory.mktemp("apart"), apart=True, deadline=8) as found:
+    with wired_studio(tmp_path_factory.mktemp("apart"), apart=True) as found:
         yield found
 
 
