@@ -52,7 +52,7 @@ class Classifier(Node):
 
     def _take_order(self, order: Order) -> None:
         pair = self._pair(order)
-        if pair.order is None:
+        if pair.order is None or (order.go_ahead and order == pair.order):  # or the studio asks again
             pair.order = order
             self._classify(pair)
 

@@ -5,10 +5,12 @@ import time
 from rclpy.node import Node
 
 from bodyform.mannequin.fleet import Fleet
+from bodyform.studio import desk
 from bodyform_msgs.msg import MannequinState
 from bodyform_nodes.parameters import declare
 
 COMPLAINT = 20.0  # seconds between log lines that name what is missing
+ASKED_ON = {desk.MEASURING: "unmeasured", desk.CLASSIFYING: "order", desk.SHAPING: "classification"}
 UNRECORDED = "The recorder has not started, so nothing is recorded. Its own line in this log says why."
 
 
@@ -25,6 +27,11 @@ class Readiness:
         """A simulated board is about to answer. A real one may stay unplugged, and must not hold up the rest."""
         if not state.simulated or state.status != state.OFFLINE:
             self._unsettled.discard(state.mannequin)
+
+    def listeners(self, stage: str) -> set[bytes]:
+        """The ids of those who would hear a stage being asked again. A killed process stays among them for a while."""
+        topic = self._node.resolve_topic_name(ASKED_ON[stage])
+        return {bytes(each.endpoint_gid) for each in self._node.get_subscriptions_info_by_topic(topic)}
 
     def ready(self) -> bool:
         node = self._node

@@ -92,7 +92,7 @@ class Studio(Node):
         for job in self._desk.jobs:
             if job.stage in desk.BEFORE_ITS_TURN and job.work.cancelled():
                 self._outcomes.end(job, CANCELLED)
-        for job in self._desk.to_ask_again():
+        for job in self._desk.to_ask_again(self._readiness.listeners):
             if job.work.measured:
                 self._fit.measurements.publish(job.work.measured)
                 self._orders.publish(job.work.order)

@@ -103,6 +103,17 @@ def test_each_silent_stage_is_asked_again_once_but_a_move_never(make, clock):
         assert [book.to_ask_again(), book.to_ask_again()] == [again, []]
 
 
+def test_a_stage_that_comes_back_after_it_was_asked_again_is_asked_a_last_time(make, clock):
+    book, listening = make(), {b"killed"}
+    job = opened(book, "a")
+    clock.now += 6
+    asked = []
+    for newcomer in (b"killed", b"killed", b"successor", b"successor", b"another"):
+        listening.add(newcomer)
+        asked.append(book.to_ask_again(lambda stage: set(listening)))
+    assert asked == [[job], [], [job], [], []]
+
+
 def test_real_ports_refuse_old_future_and_repeated_scans(make):
     book = make(max_age=60)
     book.close(opened(book, "a"))

@@ -147,6 +147,8 @@ def test_a_stage_that_is_only_slow_is_asked_again_and_still_commands_once(apart,
     os.kill(studio.pid("interpolator"), signal.SIGSTOP)
     id = watcher.send(scan)
     assert studio.wait(lambda: len(asked) == 2)
+    studio.listen(Classification, "classification")  # as a successor that is slow to start would
+    assert studio.wait(lambda: len(asked) == 3)
     os.kill(studio.pid("interpolator"), signal.SIGCONT)
     assert watcher.outcome(id).done
     assert len(watcher.commanded(id)) == 1

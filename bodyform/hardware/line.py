@@ -147,7 +147,7 @@ class Line:
             number = error.args[0] if isinstance(error.args[0], int) else errno.EIO
             remedy = REMEDIES.get(number, "Check the cable, and the path in the fleet file.")
             if self.port.simulated and number not in REMEDIES:
-                remedy = "Start the simulator node."
+                remedy = "Wait for the simulator node, or start it."
             code = "port_busy" if number == errno.EWOULDBLOCK else "no_port"
             raise Refusal(code, f"{self._serial.port} cannot be used: {os.strerror(number)}. {remedy}") from error
 

@@ -45,6 +45,7 @@ class Job(Generic[Work]):
     stage: str = WAITING
     deadline: float = math.inf
     asked_again: str = ""
+    asked_of: set[bytes] | None = None
 
 
 class Desk(Generic[Work]):
@@ -136,16 +137,22 @@ class Desk(Generic[Work]):
         self.advance(first, CLASSIFYING)
         return first
 
-    def to_ask_again(self) -> list[Job[Work]]:
+    def to_ask_again(self, listeners: Callable[[str], set[bytes]] = lambda stage: set()) -> list[Job[Work]]:
         """Jobs whose stage has been silent for half its time, as a restart may have lost them.
 
-        Once for each stage, because the job itself may be what crashes it. Never a move, which nothing replays.
+        Once for each stage, and once more if it gains one of its `listeners` after that, as a slow restart does. No
+        oftener, because the job itself may be what crashes it. Never a move, which nothing replays.
         """
         halfway = self._clock() + self._limits.deadline / 2
         silent = [job for job in self._open.values() if job.stage in (MEASURING, CLASSIFYING, SHAPING)]
-        due = [job for job in silent if job.deadline < halfway and job.asked_again != job.stage]
-        for job in due:
-            job.asked_again = job.stage
+        due = []
+        for job in (job for job in silent if job.deadline < halfway):
+            if job.asked_again != job.stage:
+                job.asked_again, job.asked_of = job.stage, listeners(job.stage)
+                due.append(job)
+            elif job.asked_of is not None and listeners(job.stage) - job.asked_of:
+                job.asked_of = None
+                due.append(job)
         return due
 
     def overdue(self) -> list[tuple[Job[Work], Refusal]]:
