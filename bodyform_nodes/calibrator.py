@@ -1,6 +1,6 @@
 """The studio's `calibrate` action, and its rescan-and-correct: a reserved mannequin before the scanner."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from threading import Lock
@@ -19,10 +19,12 @@ from bodyform.mannequin.fleet import Fleet
 from bodyform.mannequin.interpolate import Shape
 from bodyform.mannequin.store import Dictionaries
 from bodyform_msgs.action import Calibrate
+from bodyform_msgs.msg import Fitting, Order
 from bodyform_msgs.srv import ScanMannequin
 from bodyform_nodes.client import DISCOVERY
 from bodyform_nodes.clouds import from_message
 from bodyform_nodes.goals import run_goal
+from bodyform_nodes.messages import from_values
 from bodyform_nodes.reservation import Reservation
 
 PATIENCE = 600.0  # seconds for the operator to scan, after which the scanner's own wait lapses too
@@ -43,22 +45,16 @@ class CalibrateServer:
             cancel_callback=lambda _: CancelResponse.ACCEPT,
         )
 
-    def correct(
-        self,
-        name: str,
-        target: Mapping[str, float],
-        positions: Sequence[float],
-        rounds: int,
-        cancelled: Callable[[], bool],
-    ) -> Shape:
-        """Rescan a mannequin that stands at `positions`, and bring it closer to `target`. Blocks; raises Refusal."""
+    def correct(self, fitting: Fitting, order: Order, rounds: int, cancelled: Callable[[], bool]) -> Shape:
+        """Rescan the mannequin of a fitting, and bring it closer to the target. Blocks; raises Refusal."""
+        name = fitting.mannequin
 
         def say(stage: str) -> None:
             if stage == Calibrate.Feedback.PROMPT:
                 self._node.get_logger().info(f"Scan {name} now, to correct its shape.")
 
-        with self._rig(name, "correction", cancelled, say) as rig:
-            return correct(self._fleet, name, rig, target, np.array(positions), rounds)
+        with self._rig(name, "correction", cancelled, say, order) as rig:
+            return correct(self._fleet, name, rig, from_values(fitting.target), np.array(fitting.positions), rounds)
 
     def _calibrate(self, goal: Any) -> Calibrate.Result:
         name, scans = goal.request.mannequin, goal.request.scans
@@ -84,7 +80,14 @@ class CalibrateServer:
         )
 
     @contextmanager
-    def _rig(self, name: str, purpose: str, cancelled: Callable[[], bool], say: Callable[[str], None]) -> Iterator[Rig]:
+    def _rig(
+        self,
+        name: str,
+        purpose: str,
+        cancelled: Callable[[], bool],
+        say: Callable[[str], None],
+        order: Order | None = None,
+    ) -> Iterator[Rig]:
         self._fleet.mannequin(name)
         if not self._scanner.acquire(blocking=False):
             raise Refusal("busy", "The scanner is busy with another mannequin. Wait, or cancel its calibration.")
@@ -92,7 +95,7 @@ class CalibrateServer:
             with Reservation(self._node, name, purpose, cancelled) as reservation:
                 booth = _Booth(self._fleet, name, reservation, say)
                 try:
-                    yield Rig(booth.move, booth.scan)
+                    yield Rig(partial(booth.move, order=order), booth.scan)
                 finally:
                     booth.withdraw()
         finally:
@@ -112,9 +115,11 @@ class _Booth:
         self._clouds = reservation.client.listen(PointCloud2, "calibration/scan")
         if not reservation.wait(self._scanner.service_is_ready, DISCOVERY):
             raise self._no_scanner()
+        self._known = self._scanners()
 
-    def move(self, positions: np.ndarray) -> None:
-        self._arrival = self._reservation.move(positions)
+    def move(self, positions: np.ndarray, order: Order | None) -> None:
+        """For an order, the shape stays its customer's."""
+        self._arrival = self._reservation.move(positions, *((order.customer, order.id) if order else ()))
 
     def scan(self) -> dict[str, float]:
         from bodyform.mannequin.scanned import measure_torso  # with SciPy, which would slow every start of the studio
@@ -136,16 +141,31 @@ class _Booth:
         self._clouds.clear()
         self._say(Calibrate.Feedback.SCANNING)
         asked = self._scanner.call_async(self._request)
-        if not self._reservation.wait(asked.done, LONGEST_SCAN):
+        if not self._wait(asked.done, LONGEST_SCAN):
             raise self._no_scanner()
         answer = asked.result()
         if answer.code:
             raise Refusal(answer.code, answer.message)
         if not answer.triggered:
             self._say(Calibrate.Feedback.PROMPT)
-        if not self._reservation.wait(self._fresh, DISCOVERY if answer.triggered else PATIENCE):
+        if not self._wait(self._fresh, DISCOVERY if answer.triggered else PATIENCE):
             raise Refusal("no_scan", f"No scan of {self._request.mannequin} came. Ask again to carry on from here.")
         return self._fresh()[0]
+
+    def _wait(self, condition: Callable[[], object], timeout: float) -> bool:
+        """A new scanner does not know that it was asked, and would take the mannequin for a customer."""
+
+        def holds() -> object:
+            if self._scanners() - self._known:
+                raise Refusal("no_scanner", "The scanner node has restarted. Ask again to carry on from here.")
+            return condition()
+
+        return self._reservation.wait(holds, timeout)
+
+    def _scanners(self) -> set[bytes]:
+        node = self._reservation.client.node
+        publishers = node.get_publishers_info_by_topic(node.resolve_topic_name("calibration/scan"))
+        return {bytes(each.endpoint_gid) for each in publishers if each.node_name == "scanner"}
 
     def _fresh(self) -> list[PointCloud2]:
         return [cloud for cloud in self._clouds if Time.from_msg(cloud.header.stamp).nanoseconds > self._arrival]

@@ -1,24 +1,23 @@
 """The part of `bodyform doctor` that needs ROS: the nodes themselves judge the install and their parameters."""
 
-from collections.abc import Iterator
 from pathlib import Path
 
-import yaml
 from rcl_interfaces.srv import GetParameters, ListParameters
 
-from bodyform.files.refusal import Refusal, reading
+from bodyform.files.refusal import Refusal
+from bodyform_nodes.parameter_file import parameters_in
 from bodyform_nodes.trial import trial_studio
 
 LAUNCH_ARGUMENTS = {"fleet", "data_folder"}
 NOT_STARTED = {"recorder", "player", "clusterer"}
 
 
-def check_graph(params: Path | None) -> str:
+def check_graph(params: Path | None, namespace: str = "") -> str:
     """Start a simulated studio with these parameters. ROS ignores a misspelt one in silence; here it is refused."""
-    asked = set(_parameters_in(params)) if params else set()
+    asked = parameters_in(params, namespace) if params else set()
     if misplaced := LAUNCH_ARGUMENTS & {name for _, name in asked}:
         raise Refusal("bad_parameter", f"{params} sets {min(misplaced)}. Give it to the launch as {min(misplaced)}:=…")
-    with trial_studio(None, params) as studio:
+    with trial_studio(None, params, namespace=namespace) as studio:
         here = studio.node.get_namespace()
         services = [name for name, _ in studio.node.get_service_names_and_types() if name.startswith(f"{here}/")]
         declared = {
@@ -35,25 +34,3 @@ def check_graph(params: Path | None) -> str:
     if watched and not Path(watched).expanduser().is_dir():
         raise Refusal("unreadable", f"The export_folder {watched} is no folder. Correct {params}, or mount it.")
     return f"A simulated studio starts with {params or 'the shipped parameters'}."
-
-
-def _parameters_in(path: Path) -> Iterator[tuple[str, str]]:
-    """Each node's name, and the dotted name of each parameter that the file gives it."""
-
-    def leaves(tree: object, trail: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
-        if isinstance(tree, dict):
-            for key, branch in tree.items():
-                yield from leaves(branch, (*trail, str(key)))
-        elif trail:
-            yield trail
-
-    with reading(path):
-        text = path.read_bytes()
-    try:
-        for trail in leaves(yaml.safe_load(text), ()):
-            at = trail.index("ros__parameters", 1)
-            yield trail[at - 1].split("/")[-1], ".".join(trail[at + 1 :])
-    except (yaml.YAMLError, ValueError, RecursionError) as error:
-        raise Refusal(
-            "bad_parameter", f"{path} is not YAML of nodes, each with its `ros__parameters`. See config/studio.yaml."
-        ) from error

@@ -43,8 +43,9 @@ class Measurer(Node):
                 self.create_subscription(PointCloud2, topic, self._measure, qos.EVENTS)
 
     def _measure(self, cloud: PointCloud2) -> None:
+        unit = "m" if cloud.header.frame_id in (messages.SCALED_FRAME, messages.SIMULATED_FRAME) else self._unit
         try:
-            found = measure_scan(clouds.from_message(cloud), unit=self._unit, doubt=self._doubt)
+            found = measure_scan(clouds.from_message(cloud), unit=unit, doubt=self._doubt)
         except Refusal as refusal:
             self._measurements.publish(messages.refused_scan(self, cloud.header, refusal))
             return

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 FRAME = "studio"  # the one frame of everything that we publish: x forward, y left, z up, the floor at 0
 SIMULATED_FRAME = "simulated_booth"  # marks a scan of no real person, which clustering leaves out
+SCALED_FRAME = "metres"  # marks a scan that has been brought to metres, whatever unit the booth's have
 
 
 def fitting_id(header: Header) -> str:

@@ -66,10 +66,13 @@ class Reservation:
             self.client.wait(self._ask(release=True).done, RENEWAL)
             self.client.node.destroy_node()
 
-    def move(self, positions: Iterable[float], label: str = "") -> int:
-        """Take positions in metres of stroke. Gives the time of arrival, in nanoseconds."""
+    def move(self, positions: Iterable[float], label: str = "", fitting: str = "") -> int:
+        """Take positions in metres of stroke. Gives the time of arrival, in nanoseconds.
+
+        The id of a command that corrects a `fitting` is that one's, a point, and a part of its own.
+        """
         command = MannequinCommand(
-            id=uuid.uuid4().hex,
+            id=f"{fitting}.{uuid.uuid4().hex[:6]}" if fitting else uuid.uuid4().hex,
             stamp=now(self.client.node),
             positions=[float(position) for position in positions],
             label=label or self._purpose,

@@ -19,7 +19,7 @@ from bodyform.scan.cloud import Scan
 from bodyform.scan.read import read_scan
 from bodyform.scan.watch import Export, ExportFolder
 from bodyform.sim.booth import scan_mesh
-from bodyform_msgs.msg import Fitting, Measurements, ScanFile
+from bodyform_msgs.msg import Fitting, Measurements, ScanFile, WaitingScans
 from bodyform_msgs.srv import RequestScan, ScanMannequin, TapeCover
 from bodyform_nodes import messages, parameters, qos
 from bodyform_nodes.clouds import to_message
@@ -50,8 +50,11 @@ class Scanner(Node):
 
         watched = parameters.declare_path(self, "export_folder", "The folder into which a scanner exports its files.")
         quiet = parameters.declare(self, "export_quiet", 1.0, "Seconds for which a file must not change.", (0.01, 60))
-        self._exports = ExportFolder(watched, self._folder / LEDGER, quiet) if watched else None
+        watching = parameters.declare(self, "watch_exports", True, "False: leave the export folder alone.")
+        self._exports = ExportFolder(watched, self._folder / LEDGER, quiet) if watched and watching else None
         if self._exports:
+            self._waiting = self.create_publisher(WaitingScans, "waiting_scans", qos.LATCHED)
+            self._announced: list[int] = []
             self.create_subscription(Fitting, "fitting", self._on_fitting, qos.EVENTS)
             self.create_timer(min(quiet, 1.0) / 2, self._watch)
         self.create_service(RequestScan, "request_scan", self._on_request)
@@ -114,18 +117,20 @@ class Scanner(Node):
 
     def _watch(self) -> None:
         assert self._exports
-        if time.monotonic() < self._next_export_at or not self._heard():
-            return
         try:
-            if export := self._exports.next():
+            if time.monotonic() < self._next_export_at or not self._heard():
+                self._exports.look(time.monotonic())
+            elif export := self._exports.next():
                 self._send(export)
                 self._exports.mark_taken(export)
         except Refusal as refusal:
             self.get_logger().error(refusal.message, throttle_duration_sec=60)
+        if (arrivals := [arrived for arrived, *_ in self._exports.waiting]) != self._announced:
+            self._announced = arrivals
+            self._waiting.publish(WaitingScans(ids=[messages.fitting_id(_header(each)) for each in arrivals]))
 
     def _send(self, export: Export) -> None:
-        seconds, nanoseconds = divmod(export.arrived, 10**9)
-        header = Header(stamp=Time(sec=seconds, nanosec=nanoseconds), frame_id=messages.FRAME)
+        header = _header(export.arrived)
         if export.arrived in self._mannequin_arrives:
             if isinstance(export.content, Refusal):
                 self.get_logger().error(export.content.message)
@@ -175,6 +180,11 @@ class Scanner(Node):
             raise Refusal(taped.code, taped.message)
         cover = messages.points(taped.cover.vertices), messages.points(taped.cover.faces)
         return Scan(scan_mesh(*cover, np.random.default_rng()))
+
+
+def _header(arrived: int) -> Header:
+    seconds, nanoseconds = divmod(arrived, 10**9)
+    return Header(stamp=Time(sec=seconds, nanosec=nanoseconds), frame_id=messages.FRAME)
 
 
 def _simulated_person(gender: str, seed: int) -> Scan:

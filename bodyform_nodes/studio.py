@@ -47,6 +47,7 @@ class Studio(Node):
         self._taping = self.create_client(TapeCover, "tape_cover")
         self._ticker = self.create_timer(STARTING_TICK_NS / 1e9, self._step(lambda: None))
         self._hear(msg.Measurements, "measurements", self._take_measurements)
+        self._hear(msg.WaitingScans, "waiting_scans", lambda waiting: self._desk.expect(waiting.ids), qos.LATCHED)
         self._hear(msg.Order, "unpaired", self._take_reminder)
         self._hear(msg.Classification, "classification", partial(self._take_answer, desk.CLASSIFYING))
         self._hear(msg.Shape, "shape", partial(self._take_answer, desk.SHAPING))
@@ -111,7 +112,9 @@ class Studio(Node):
     def _take_scan(self, serialised: bytes, info: dict[str, Any]) -> None:
         header = deserialize_message(serialised, Header)  # a cloud starts with one, and its points stay unread
         id = messages.fitting_id(header)
-        opened = self._desk.counted(id) or self._outcomes.open(self._desk.next_job(), id, header.stamp, cloud_seen=True)
+        opened = self._desk.counted(id) or self._outcomes.open(
+            self._desk.next_job(id), id, header.stamp, cloud_seen=True
+        )
         if opened and (job := self._desk.get(id)):
             job.work.made_up = header.frame_id == messages.SIMULATED_FRAME
             job.work.cloud = serialised if job.stage == desk.MEASURING else b""
@@ -122,7 +125,7 @@ class Studio(Node):
 
     def _take_measurements(self, message: msg.Measurements) -> None:
         if not self._desk.knows(message.id):
-            self._outcomes.open(self._desk.next_job(), message.id, message.scanned, cloud_seen=False)
+            self._outcomes.open(self._desk.next_job(message.id), message.id, message.scanned, cloud_seen=False)
         if job := self._desk.get(message.id, desk.MEASURING):
             job.work.take_measurements(message)
             self._outcomes.advance(job, desk.QUEUED)
@@ -170,10 +173,7 @@ class Studio(Node):
                 self._fit.give_body(job)
             if rounds := case.asked.corrections:
                 self._step(self._outcomes.advance)(job, desk.CORRECTING)
-                name, target = case.fitting.mannequin, messages.from_values(case.fitting.target)
-                case.take_correction(
-                    self._calibrator.correct(name, target, case.fitting.positions, rounds, case.cancelled)
-                )
+                case.take_correction(self._calibrator.correct(case.fitting, case.order, rounds, case.cancelled))
             if self._fleet.simulated(case.fitting.mannequin):
                 case.fitting.achieved = self._taped(case.fitting.mannequin)
         except Refusal as refusal:

@@ -3,9 +3,9 @@
 import importlib
 import sys
 from functools import partial
+from itertools import takewhile
 
 from rclpy.node import Node
-from rclpy.utilities import remove_ros_args
 
 from bodyform_nodes.joining import give_up, join_as_the_only
 from bodyform_nodes.running import run
@@ -15,7 +15,7 @@ SHARERS = ("scanner", "measurer", "classifier", "interpolator", "simulator", "vi
 
 
 def main() -> None:
-    names = remove_ros_args(sys.argv)[1:]
+    names = list(takewhile("--ros-args".__ne__, sys.argv[1:]))  # rclpy would parse them, and a bad file is told later
     if not names or len(names) != len(set(names) & set(SHARERS)):
         give_up(f"`together` cannot run {' '.join(names) or 'no node'}. Name some of {', '.join(SHARERS)}, once each.")
     for name in names:

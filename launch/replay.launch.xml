@@ -7,6 +7,7 @@
   <!-- fleet, params, record and rviz pass through. The player refuses a fleet with a real port. -->
   <include file="$(find-pkg-share bodyform)/launch/studio.launch.xml">
     <arg name="data_folder" value="$(var replay_folder)"/>
+    <arg name="watch_exports" value="false"/>
   </include>
 
   <node pkg="bodyform" exec="player" output="screen">

@@ -5,6 +5,7 @@
   <arg name="namespace" default="" description="A ROS namespace, to run several studios side by side."/>
   <arg name="discovery" default="LOCALHOST" description="SUBNET lets every host on the network see and command the studio."/>
   <arg name="record" default="" description="A new folder in which to record a bag."/>
+  <arg name="watch_exports" default="true" description="Take the files of the scanner's export_folder."/>
   <arg name="rviz" default="false" description="Open the operator's view."/>
 
   <!-- `not-equals x$(var name) x` asks whether an argument is set: to the parser, '' is no empty text. -->
@@ -25,7 +26,9 @@
        up to 32 MB and keeps room for them. See `keep_room_for_a_cloud` in bodyform_nodes/qos.py.
        The nodes above take no clouds, and start sooner without huge pages. -->
   <set_env name="GLIBC_TUNABLES" value="glibc.malloc.hugetlb=1:glibc.malloc.arena_max=1:glibc.malloc.mmap_threshold=33554432:glibc.malloc.trim_threshold=67108864"/>
-  <node pkg="bodyform" exec="together" args="measurer scanner" output="screen" respawn="true" respawn_delay="0.5"/>
+  <node pkg="bodyform" exec="together" args="measurer scanner" output="screen" respawn="true" respawn_delay="0.5">
+    <param name="watch_exports" value="$(var watch_exports)"/>
+  </node>
   <node pkg="bodyform" exec="studio" output="screen" respawn="true" respawn_delay="0.5">
     <param name="recorded" value="$(not-equals x$(var record) x)"/>
   </node>

@@ -258,3 +258,4 @@ def test_a_replay_never_shares_the_studios_namespace_or_records():
     for process in read_launch("replay.launch.xml", {"bag": "day", "data_folder": "the-real-one"}):
         assert "__ns:=/replay" in process.command
         assert "the-real-one" not in " ".join(process.command)
+        assert ("watch_exports:=false" in process.command) == ("scanner" in process.name)

@@ -54,7 +54,9 @@ def test_a_calibration_holds_the_scanner_resumes_takes_only_fresh_scans_and_make
 
 
 def test_a_fitting_can_be_rescanned_and_corrected(studio, dictionaries):
-    fitting = studio.fit(typed=messages.to_values(WOMAN), gender="female", corrections=1)
+    fitting = studio.fit(typed=messages.to_values(WOMAN), gender="female", corrections=1, customer="dee")
     assert fitting.code == "", fitting.message
     assert worst_girth(messages.from_values(fitting.achieved), WOMAN) < 0.003
     assert len(dictionaries.of(fitting.mannequin).rescans) == 1
+    shown = studio.command("status").stdout
+    assert f"The last fitting (dee) is on {fitting.mannequin}." in shown and "correction" not in shown

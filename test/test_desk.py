@@ -31,7 +31,7 @@ def make(tmp_path, clock):
 
 
 def opened(book, id, age=0.0):
-    job = book.next_job()
+    job = book.next_job(id)
     book.open(job, id, int((time.time() - age) * 1e9), cloud_seen=True)
     return job
 

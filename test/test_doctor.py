@@ -70,12 +70,20 @@ def test_a_port_is_asked_without_motion_and_a_silent_board_is_named(fleet_file, 
         ("studio:\n  keep_days: 30\n", "ros__parameters"),
         ("{", "not YAML"),
         ("/**:\n  ros__parameters: {fleet: real.yaml}\n", "fleet:="),
+        ("/studio/scanner:\n  ros__parameters: {export_quiet: 2}\n", "sets /studio/scanner, which is not in the"),
     ],
 )
 def test_a_malformed_parameter_file_starts_no_node(tmp_path, text, cause):
     (tmp_path / "params.yaml").write_text(text)
     with pytest.raises(Refusal, match=cause):
         check_graph(tmp_path / "params.yaml")
+
+
+@pytest.mark.parametrize(("key", "namespace"), [("classifier", ""), ("/a/classifier", "a")])
+def test_a_bad_value_is_found_under_a_nodes_plain_name(tmp_path, key, namespace):
+    (tmp_path / "params.yaml").write_text(f"{key}:\n  ros__parameters: {{method: guess}}\n")
+    with pytest.raises(Refusal, match="classifier's parameter method"):
+        check_graph(tmp_path / "params.yaml", namespace)
 
 
 def test_an_export_folder_that_is_not_there_is_named(tmp_path):

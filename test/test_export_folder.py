@@ -1,6 +1,7 @@
 """The watched export folder. The time is given to it, so nothing waits."""
 
 import os
+import shutil
 
 import pytest
 
@@ -99,3 +100,22 @@ def test_a_share_that_drops_out_is_reported_and_repeats_nothing(folder):
         watch.next(3)
     away.rename(folder)
     assert take(watch, range(4, 8)) == []
+
+
+def test_files_are_remembered_while_another_folder_stands_in_their_place(folder, monkeypatch):
+    def stand_in(*names):
+        away = folder.rename(folder.with_name("away"))
+        for name in names:
+            folder.mkdir()
+            (folder / name).write_bytes(WHOLE)
+            assert len(take(watching(folder), range(3))) == 1
+            shutil.rmtree(folder)
+        away.rename(folder)
+
+    monkeypatch.setattr("bodyform.scan.watch.REMEMBERED", 2)
+    (folder / "a.ply").write_bytes(WHOLE)
+    take(watching(folder), range(3))
+    stand_in("b.ply", "c.ply")
+    assert take(watching(folder), range(3)) == []
+    stand_in("d.ply")
+    assert names(take(watching(folder), range(3))) == ["a.ply"], "the ledger grows without end"

@@ -105,6 +105,13 @@ def test_a_bad_parameter_is_one_line_that_names_it(program, parameter, said):
     assert (node.returncode, node.stderr.count("\n")) == (os.EX_CONFIG, 1) and said in node.stderr
 
 
+def test_a_parameter_file_that_ros_cannot_parse_is_named_by_a_shared_process(tmp_path):
+    (params := tmp_path / "params.yaml").write_text("/**/studio:\n  ros__parameters:\n")
+    command = [sys.executable, folders()[1] / "together", "classifier", "--ros-args", "--params-file", params]
+    node = subprocess.run(command, capture_output=True, text=True, timeout=STARTUP)
+    assert node.returncode == os.EX_CONFIG and "params.yaml" in node.stderr and "Traceback" not in node.stderr
+
+
 def test_a_second_studio_in_one_namespace_is_refused_and_the_first_works_on(studio, tmp_path):
     lines, arguments = [], {"namespace": studio.namespace, "data_folder": str(tmp_path)}
     with launched(read_launch("studio.launch.xml", arguments), lines.append) as second:

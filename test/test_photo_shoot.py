@@ -189,7 +189,17 @@ def test_a_shoot_waits_for_dressing_keeps_its_mannequin_and_resumes(dressing):
     assert result.result().result.code == PhotoShoot.Result.CANCELLED
     taken = photo_path(folder, 0).stat().st_mtime_ns
 
-    options = ["--gender", "female", "--tolerance", "2cm", "--largest", "bust_girth=100cm", "--json"]
+    options = [
+        "--gender",
+        "female",
+        "--tolerance",
+        "2cm",
+        "--largest",
+        "bust_girth=100cm",
+        "--largest",
+        "Chest=100cm",
+        "--json",
+    ]
     command = [sys.executable, "-m", "bodyform", "shoot", "dress", "M", "women.csv", "--namespace", studio.namespace]
     resumed = subprocess.run([*command, *options], input="\n", capture_output=True, text=True, timeout=120)
     line = json.loads(resumed.stdout)

@@ -96,6 +96,18 @@ def test_recall_gives_the_latest_fitting_that_was_done_and_never_a_nameless_one(
             records.recall(unknown)
 
 
+def test_recall_takes_a_newer_body_whose_move_failed_and_names_a_fitting_that_is_unfinished(records):
+    records.store(
+        Record("old", BODY, "C1", time=days_ago(3)),
+        Record("halted", BODY, "C1", mannequin="male_small", code="stopped", time=days_ago(2)),
+        Record("another's", BODY, "C1", mannequin="male_small", code="amended"),
+        Record("doubtful", BODY, "C2", code="doubtful_measurement"),
+    )
+    assert records.recall("C1").id == "halted"
+    with pytest.raises(Refusal, match="Finish doubtful"):
+        records.recall("C2")
+
+
 def test_a_nameless_fitting_that_is_finished_twice_is_one_customer(records):
     records.store(
         Record("scan", BODY, code="amended", time=days_ago(4)),

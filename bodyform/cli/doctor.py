@@ -54,7 +54,7 @@ def run(args: argparse.Namespace) -> int:
             check(f"port {name}", checkup.check_port, fleet, name)
         for name in fleet.mannequins:
             check(f"dictionary {name}", checkup.check_dictionary, fleet, name)
-    check("ROS and parameters", _check_ros, ros_missing, args.params)
+    check("ROS and parameters", _check_ros, ros_missing, args.params, args.namespace)
     return out.status
 
 
@@ -70,13 +70,13 @@ def _check_libraries() -> str:
     return f"All load on Python {platform.python_version()}."
 
 
-def _check_ros(missing: ImportError | None, params: Path | None) -> str:
+def _check_ros(missing: ImportError | None, params: Path | None, namespace: str) -> str:
     if missing:
         raise Refusal(
             "no_ros",
             f"{missing}. The studio needs ROS 2 and bodyform_msgs, and the other commands do not: see docs/install.md.",
         )
-    return str(sys.modules["bodyform_nodes.checkup"].check_graph(params))
+    return str(sys.modules["bodyform_nodes.checkup"].check_graph(params, namespace))
 
 
 def _import_error(module: str) -> ImportError | None:

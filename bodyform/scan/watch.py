@@ -19,6 +19,7 @@ LEDGER = ("taken_exports", 1)
 UNCOUNTED = (".obj", ".xyz", ".csv")  # no header says when these are whole
 UNCOUNTED_WAITS = 5
 BROKEN_WAITS = 30  # a file that does not read may be one whose writer has stalled
+REMEMBERED = 100_000  # files, nine years of 30 a day. One that is gone may come back with its share.
 
 
 @dataclass(frozen=True)
@@ -39,19 +40,23 @@ class ExportFolder:
 
     def __init__(self, folder: Path, ledger: Path, quiet: float) -> None:
         self._folder, self._ledger, self._quiet = folder.resolve(), ledger, quiet
-        self._taken: set[str] = set(read_json(ledger, *LEDGER)["taken"]) if ledger.exists() else set()
+        self._taken = dict.fromkeys(read_json(ledger, *LEDGER)["taken"] if ledger.exists() else ())
+        self.waiting: list[tuple[int, str, str]] = []
         self._first_seen: dict[str, float] = {}
         self._broken: set[str] = set()
+
+    def look(self, now: float) -> None:
+        """Note in `waiting` the arrival, key and name of each file that is not yet taken, oldest first."""
+        files = self._files()
+        self._first_seen = {key: self._first_seen.get(key, now) for key in files}
+        self._broken &= files.keys()
+        self.waiting = sorted((at, key, name) for key, (at, name) in files.items() if key not in self._taken)
 
     def next(self, now: float | None = None) -> Export | None:
         """The oldest file that is ready. It is offered again until it is marked taken. `now` is a monotonic time."""
         now = time.monotonic() if now is None else now
-        files = self._files()
-        self._first_seen = {key: self._first_seen.get(key, now) for key in files}
-        self._broken &= files.keys()
-        for arrived, key, name in sorted(
-            (at, key, name) for key, (at, name) in files.items() if key not in self._taken
-        ):
+        self.look(now)
+        for arrived, key, name in self.waiting:
             path = self._folder / name
             waits = BROKEN_WAITS if key in self._broken else UNCOUNTED_WAITS if path.suffix.lower() in UNCOUNTED else 1
             if now - self._first_seen[key] < waits * self._quiet or not is_scan(path) or _being_written(path):
@@ -65,8 +70,11 @@ class ExportFolder:
 
     def mark_taken(self, export: Export) -> None:
         """If the ledger cannot be written this raises Refusal, and the file stays taken until a restart."""
-        self._taken = (self._taken & self._first_seen.keys()) | {export.key}
-        write_json(self._ledger, *LEDGER, {"taken": sorted(self._taken)}, private=True)
+        self._taken[export.key] = None
+        gone = [key for key in self._taken if key not in self._first_seen]
+        for key in gone[:-REMEMBERED]:
+            del self._taken[key]
+        write_json(self._ledger, *LEDGER, {"taken": list(self._taken)}, private=True)
 
     def _files(self) -> dict[str, tuple[int, str]]:
         """When each file arrived and its name, by a key that changes whenever the file does."""

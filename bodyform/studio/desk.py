@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -57,6 +57,7 @@ class Desk(Generic[Work]):
         self._journal, self._limits, self._blank, self._clock = journal, limits, blank, clock
         self._started = time.time()
         self._claim: Job[Work] | None = None
+        self._waiting = self._before_the_claim = frozenset[str]()
         self._open: dict[str, Job[Work]] = {}
         self._cloud_seen: dict[str, bool] = {}
         for id, scanned in (read_json(journal, *JOURNAL)["scanned"] if journal.exists() else {}).items():
@@ -84,17 +85,23 @@ class Desk(Generic[Work]):
         for job in self._open.values():
             self.advance(job, job.stage)
 
+    def expect(self, ids: Iterable[str]) -> None:
+        """Note the scans that have been made and are yet to come. A later claim is for none of them."""
+        self._waiting = frozenset(ids)
+
     def claim(self, job: Job[Work], wait: float) -> Job[Work] | None:
         """Keep the next scan for `job`, for `wait` seconds. Returns the claim that it replaces, for ending."""
         job.deadline = self._clock() + wait
-        replaced, self._claim = self._claim, job
+        replaced, self._claim, self._before_the_claim = self._claim, job, self._waiting
         return replaced
 
-    def next_job(self) -> Job[Work]:
-        """The job for a scan that has come: the claim, if there is one.
+    def next_job(self, id: str) -> Job[Work]:
+        """The job for a scan that has come: the claim, if there is one and the scan was not waiting already.
 
         A scan that is then refused uses the claim up too, or the next customer would be given this one's name.
         """
+        if id in self._before_the_claim:
+            return Job(self._blank())
         job, self._claim = self._claim or Job(self._blank()), None
         return job
 

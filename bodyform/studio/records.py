@@ -150,11 +150,14 @@ class Records:
         return self._select(" AND ".join(given) or "1", *given.values())
 
     def recall(self, customer: str) -> Record:
-        """A returning customer's latest fitting that was done."""
-        done = [record for record in self.find(customer) if record.customer and not record.code]
-        if not done:
-            raise Refusal("unknown_customer", f"The records hold no fitting of {customer!r}. Check the name, or scan.")
-        return done[-1]
+        """A returning customer's latest fitting that was done, or that failed only once its shape was known."""
+        theirs = [record for record in self.find(customer) if record.customer and record.code != "amended"]
+        if shaped := [record for record in theirs if record.mannequin or not record.code]:
+            return shaped[-1]
+        if theirs:
+            cause = f"No fitting of {customer!r} came as far as a shape. Finish {theirs[-1].id}, or scan."
+            raise Refusal("unknown_customer", cause)
+        raise Refusal("unknown_customer", f"The records hold no fitting of {customer!r}. Check the name, or scan.")
 
     def customers(self, since: float | None = None, until: float | None = None, gender: str = "") -> list[Record]:
         """Each real customer's latest fitting that was done, with only its sound values."""

@@ -30,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     record.add_argument("--storage", choices=STORAGES, default=STORAGES[0], help="(default: %(default)s)")
     record.add_argument("--fleet", default="", metavar="FILE", help="the studio's, if it was given one")
     record.add_argument("--data-folder", default="", metavar="DIR", help="the studio's, if it was given one")
-    for action in (record, play):
+    for action in (record, play, check):
         add_namespace(action)
     for action in (play, check):
         action.add_argument("--topic", default="", help="the scans' topic, if the bag has several with clouds")
@@ -68,7 +68,7 @@ def _check(args: argparse.Namespace) -> int:
             raise Refusal("no_results", f"{args.bag} holds no `fitting` to compare with. Play it, or record it anew.")
     out, compared = Output(args.json), 0
     found: list[Difference] = []
-    with trial_studio(args.fleet, args.params) as studio:
+    with trial_studio(args.fleet, args.params, namespace=args.namespace) as studio:
         for recorded, replayed in replay(studio, args.bag, args.topic):
             if recorded:
                 own = differences(recorded, replayed, args.tolerance)

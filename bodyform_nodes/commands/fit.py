@@ -69,6 +69,8 @@ def _goal(args: argparse.Namespace) -> Fit.Goal:
     files = [Path(text) for text in args.inputs if "=" not in text or Path(text).exists()]
     if files and len(args.inputs) > 1:
         raise Refusal("bad_goal", f"{files[0]} is taken for a scan. Give one alone, or only values such as bust=95cm.")
+    if (files and (goal.source or goal.amends)) or (args.inputs and args.next):
+        raise Refusal("bad_goal", f"{args.inputs[0]} does not go with --next, --recall or --finish. Leave one out.")
     if files:
         goal.scan, goal.file = _cloud(files[0], args.unit, args.stature), str(files[0].resolve())
     elif len(typed := dict(map(_value, args.inputs))) < len(args.inputs):
@@ -91,7 +93,7 @@ def _cloud(path: Path, unit: str | None, stature: float | None) -> PointCloud2:
 
         units_per_metre = math.hypot(*measure_scan(scan, unit=unit, stature=stature).placement[:3, 0])
         scan = replace(scan, points=scan.points / units_per_metre)
-    return to_message(scan, Header(frame_id=messages.FRAME))
+    return to_message(scan, Header(frame_id=messages.SCALED_FRAME if unit or stature else messages.FRAME))
 
 
 def _value(text: str) -> tuple[str, float]:

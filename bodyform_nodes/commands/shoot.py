@@ -7,7 +7,9 @@ import termios
 
 from bodyform.cli import inputs
 from bodyform.cli.output import Output
+from bodyform.files.refusal import Refusal
 from bodyform.files.units import parse_length
+from bodyform.measure.columns import parse_column
 from bodyform.measure.person import GENDERS, Refused
 from bodyform_msgs.action import PhotoShoot
 from bodyform_msgs.srv import Park
@@ -37,17 +39,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    largest = {name.strip(): parse_length(text) for name, _, text in (pair.rpartition("=") for pair in args.largest)}
     goal = PhotoShoot.Goal(
         garment=args.garment,
         size=args.size,
         population=args.population,
         columns=args.column,
         gender=args.gender,
-        girths=args.on.replace(",", " ").split(),
+        girths=list(map(_name, args.on.replace(",", " ").split())),
         tolerance=args.tolerance,
         share=args.share,
-        largest=to_values(largest),
+        largest=to_values(dict(map(_limit, args.largest))),
         start_over=args.start_over,
     )
     with connect(args.namespace) as studio:
@@ -63,6 +64,18 @@ def run(args: argparse.Namespace) -> int:
     out.say(f"{result.photos} photos cover {result.covered:.1%} of the population: {result.contact_sheet}")
     out.say(result.message)
     return 0
+
+
+def _name(word: str) -> str:
+    """As tables may write it. The studio refuses any other."""
+    return parsed[0] if (parsed := parse_column(word)) else word
+
+
+def _limit(pair: str) -> tuple[str, float]:
+    name, _, length = pair.rpartition("=")
+    if not name:
+        raise Refusal("bad_request", f"--largest {pair} names no measurement. Write it as bust_girth={pair}.")
+    return _name(name.strip()), parse_length(length)
 
 
 class _Operator:

@@ -73,5 +73,5 @@ def _last_fitting(fitting: Fitting, states: list[MannequinState]) -> str:
         return f"{last} was ended by `stop`, so no shape above is its result."
     if not fitting.done:
         return f"{last} failed, so no shape above is its result. {fitting.message}"
-    holder = next((state.mannequin for state in states if state.shape_id == fitting.id), None)
+    holder = next((state.mannequin for state in states if state.shape_id.partition(".")[0] == fitting.id), None)
     return f"{last} is on {holder}." if holder else f"{last} is no longer on a mannequin."
