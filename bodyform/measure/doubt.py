@@ -28,6 +28,7 @@ NO_FLOOR = "the scan shows neither the floor nor the feet; scan the whole body"
 ODD_FEET = "the feet seem cut off, shod, or on a low stand; scan the whole of bare feet on a floor or a wide platform"
 NO_NAVEL = "the navel hardly shows, and the girth changes fast there; bare the navel, or use a tape"
 NO_BUST = "the bust points hardly show, and the girth changes fast there; raise the limit of doubt, or use a tape"
+NO_LIMB = "the scan lacks part of an arm or a leg; scan the whole body, or use a tape"
 SKIRT = "a skirt, a dress or a coat hides the body there; wear close-fitting clothes"
 
 
@@ -39,6 +40,8 @@ def judged(entry: Entry, readings: list[Reading], evidence: Evidence, limit: flo
         raise Refusal("unsupported", SKIRT)
     if entry.rule == "girth" and density < BLIND:  # a narrow gap, but all the way round
         raise Refusal("unsupported", UNSEEN)
+    if _on_absent_limb(entry, readings, evidence.absent):
+        raise Refusal("unsupported", NO_LIMB)
     # The limit is a length, so a value in another unit is judged as a tape half way round the body would be.
     gain = readings[0].gain if entry.unit == "m" else np.pi
     faults = {
@@ -64,6 +67,13 @@ def judged(entry: Entry, readings: list[Reading], evidence: Evidence, limit: flo
             raise Refusal("unsupported", reason)
         return replace(taken, standing="doubtful", reason=reason)
     return taken if doubt <= limit else replace(taken, standing="doubtful", reason=VAGUE)
+
+
+def _on_absent_limb(entry: Entry, readings: list[Reading], absent: np.ndarray) -> bool:
+    """On either side, as the mean of a limb and the model's guess at the other would pass for a measurement."""
+    if not absent.any():
+        return False
+    return any(r.line is None or ("*" in entry.at and absent[r.line.beside].any()) for r in readings)
 
 
 def _support(reading: Reading) -> tuple[np.ndarray, np.ndarray]:

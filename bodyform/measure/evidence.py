@@ -12,6 +12,7 @@ from bodyform.body.skeleton import SIDES
 from bodyform.measure import hair
 from bodyform.measure.feet import ground_doubt
 from bodyform.measure.find import Found
+from bodyform.measure.limbs import absent
 from bodyform.measure.skin import Skin
 
 # Set so that 19 values in 20 lie within their uncertainty in benchmarks/accuracy.py and benchmarks/stances.py.
@@ -37,9 +38,11 @@ class Evidence:
     for being unseen and for being covered. `floor` and `feet` are how far heights may be out for unseen and for
     misshapen feet, and `neck` how far its landmarks may be. `slips` is how far a ring's girth may be out
     because its level hardly shows, and `waist` how much less that girth may be under whatever covers it.
+    `absent` (n,) is whether each vertex lies on a part of a limb that is not there.
     """
 
     skin: np.ndarray
+    absent: np.ndarray
     floor: float
     feet: float
     neck: float
@@ -57,10 +60,10 @@ def weigh(found: Found, skin: Skin, clothed: np.ndarray) -> Evidence:
         covered[_trunk(low="navel")] += LUMP / 4
     blindness = max(1, np.average(~avatar.seen, weights=load_model().areas) / MUCH_UNSEEN)
     unseen = PER_METRE_UNSEEN * blindness * gap * np.maximum(1, gap / WIDE_GAP)
-    soles = vertices[:, 2] < 0.03
     return Evidence(
         np.array([clothed, avatar.density, unseen, covered]),
-        floor=0 if found.floor_seen else float(gap[soles].min() + covered[soles].mean()),
+        absent=absent(avatar),
+        floor=0 if found.floor_seen else _floor_doubt(vertices[:, 2], gap, covered),
         feet=ground_doubt(found),
         neck=neck,
         slips=_slips(found, skin),
@@ -68,6 +71,12 @@ def weigh(found: Found, skin: Skin, clothed: np.ndarray) -> Evidence:
         noise=avatar.noise,
         misfit=avatar.misfit,
     )
+
+
+def _floor_doubt(z: np.ndarray, gap: np.ndarray, covered: np.ndarray) -> float:
+    """Where no floor shows. A body that is fitted again without its long skirt may hover over the supposed one."""
+    soles = z < 0.03
+    return float(gap[soles].min() + covered[soles].mean() if soles.any() else z.min())
 
 
 def _slips(found: Found, skin: Skin) -> dict[str, float]:

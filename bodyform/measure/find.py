@@ -11,6 +11,7 @@ from bodyform.body.model import load_model
 from bodyform.body.skeleton import JOINT, SIDES
 from bodyform.files.refusal import Refusal
 from bodyform.files.units import METRES_PER
+from bodyform.measure.dummy import is_dummy
 from bodyform.measure.navel import PATCH, Navel, find_navel
 from bodyform.scan.clean import extent, likely_scales, split_scene
 from bodyform.scan.cloud import Scan, points_near, surface_points
@@ -172,6 +173,12 @@ def _settle(scan: Scan, sighting: _Sighting) -> Found:
     avatar, points = refine(fit, points)
     if avatar.misfit > WORST_MISFIT * avatar.seen.mean() ** 2 or not _upright(avatar.fit):
         raise Refusal("no_person", f"What stands in the scan is not shaped like a standing person. {HOW_TO_STAND}")
+    if is_dummy(avatar, points):
+        raise Refusal(
+            "no_person",
+            "What stands in the scan has no limbs, or a pole for legs, like a mannequin or a dress form. "
+            f"Keep such scans apart from customers'. {HOW_TO_STAND}",
+        )
 
     soles = avatar.vertices[:, 2].min()
     floor_seen = stance.floor is not None and abs(soles) < FLOOR_SLACK
