@@ -1,5 +1,7 @@
 """What the studio keeps of a fitting: its record with its advice, and on request its raw scan."""
 
+from contextlib import suppress
+
 from rclpy.node import Node
 from rclpy.serialization import deserialize_message
 from sensor_msgs.msg import PointCloud2
@@ -10,7 +12,7 @@ from bodyform.measure.statistics import typed
 from bodyform.population.chart_file import read_chart
 from bodyform.studio.advice import Adviser
 from bodyform.studio.filing import file_record
-from bodyform.studio.kept_scans import expire_scans, keep_scan
+from bodyform.studio.kept_scans import arrived_path, expire_scans, keep_scan
 from bodyform.studio.records import KEEP_DAYS, Records
 from bodyform_msgs.msg import ScanFile
 from bodyform_nodes import qos
@@ -68,6 +70,9 @@ class Archive:
         """Take the outcome of a fitting if it was stored, but not reported, when the studio stopped."""
         if record := self.records.get(case.fitting.id):
             case.restore(record)
+        else:
+            with suppress(OSError):
+                arrived_path(self._folder, case.fitting.id).unlink()  # no erasure could find it
 
     def _note_file(self, scan: ScanFile) -> None:
         self._files[scan.id] = scan.path

@@ -1,12 +1,10 @@
 """Talking to a running studio from a command, a test or a script."""
 
 import argparse
-import os
 import signal
 import sys
 import threading
 import time
-import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -16,11 +14,11 @@ from rclpy.action import ActionClient
 from rclpy.exceptions import InvalidNamespaceException
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.qos import QoSProfile
-from rclpy.signals import SignalHandlerOptions
 from std_srvs.srv import Trigger
 
 from bodyform.files.refusal import Refusal
 from bodyform_nodes import qos
+from bodyform_nodes.client_context import client_node
 
 DISCOVERY = 10.0  # seconds to find a running studio; it takes well under one on a quiet machine
 LONGEST_MOVE = 300.0  # seconds: the slowest speed that a board has crosses its widest range in 160
@@ -151,17 +149,10 @@ def _when_interrupted(undo: Callable[[], str]) -> Iterator[None]:
 
 
 @contextmanager
-def connect(namespace: str = "", domain: int | None = None) -> Iterator[Client]:
+def connect(namespace: str = "") -> Iterator[Client]:
     """A client in a studio's namespace. It looks on this host alone, unless the environment says otherwise."""
-    os.environ.setdefault("ROS_AUTOMATIC_DISCOVERY_RANGE", "LOCALHOST")
-    qos.tune_transport()
-    context = rclpy.Context()
-    rclpy.init(args=[], context=context, domain_id=domain, signal_handler_options=SignalHandlerOptions.NO)
     try:
-        name = f"client_{uuid.uuid4().hex[:8]}"
-        node = rclpy.create_node(
-            name, context=context, namespace=namespace, enable_rosout=False, start_parameter_services=False
-        )
+        node = client_node(namespace)
     except InvalidNamespaceException as error:
         raise Refusal("bad_namespace", f"{namespace!r} is no ROS namespace. Use letters, digits and _.") from error
     try:
@@ -169,5 +160,6 @@ def connect(namespace: str = "", domain: int | None = None) -> Iterator[Client]:
     finally:
         if executor := node.executor:  # left to the collector, it can print a traceback as the program ends
             executor.shutdown()
+        for action in [each for each in node.waitables if isinstance(each, ActionClient)]:
+            action.destroy()
         node.destroy_node()
-        context.try_shutdown()

@@ -54,7 +54,7 @@ class Scanner(Node):
         self._exports = ExportFolder(watched, self._folder / LEDGER, quiet) if watched and watching else None
         if self._exports:
             self._waiting = self.create_publisher(WaitingScans, "waiting_scans", qos.LATCHED)
-            self._announced: list[int] = []
+            self._announced: list[int] | None = None
             self.create_subscription(Fitting, "fitting", self._on_fitting, qos.EVENTS)
             self.create_timer(min(quiet, 1.0) / 2, self._watch)
         self.create_service(RequestScan, "request_scan", self._on_request)
@@ -125,7 +125,7 @@ class Scanner(Node):
                 self._exports.mark_taken(export)
         except Refusal as refusal:
             self.get_logger().error(refusal.message, throttle_duration_sec=60)
-        if (arrivals := [arrived for arrived, *_ in self._exports.waiting]) != self._announced:
+        if (arrivals := [arrived for arrived, _ in self._exports.waiting.values()]) != self._announced:
             self._announced = arrivals
             self._waiting.publish(WaitingScans(ids=[messages.fitting_id(_header(each)) for each in arrivals]))
 

@@ -202,6 +202,7 @@ def test_erasure_names_the_bag_that_holds_a_customer(day, studio, tmp_path):
     clouds = foreign_bag(tmp_path / "clouds", "mcap", {"/scan": nobody(Time())})
     assert erase(records, fittings, "bag-1") == [day[0]]
     assert not may_hold(day[0], {"0123456789abcdef": time.time()})
+    assert may_hold(day[0], {day[1][0].id: time.time() - 3600}), "a bag starts with what is latched"
     assert may_hold(clouds, {"any": time.time()})
     assert not may_hold(clouds, {"any": time.time() - 600})
 

@@ -1,5 +1,7 @@
 """A whole studio whose booth exports files in millimetres."""
 
+from contextlib import contextmanager
+
 import numpy as np
 import pytest
 import yaml
@@ -24,24 +26,32 @@ def booth(tmp_path_factory):
         yield Watcher(studio), exports
 
 
-def test_a_claim_passes_over_a_file_that_was_exported_before_it(booth):
+def test_a_claim_names_neither_an_earlier_export_nor_one_that_overtakes_its_own(booth):
     watcher, exports = booth
     studio, stages = watcher.studio, []
     waiting = studio.listen(WaitingScans, "waiting_scans", qos.LATCHED)
-    with (exports / "earlier.xyz").open("wb", buffering=0) as earlier:  # it is not taken while it is open
-        earlier.write(b"1 2 3\n")
-        assert studio.wait(lambda: waiting)
-        assert studio.fit(source=Fit.Goal.RECALL, customer="new").code == "unknown_customer"
-        claim = studio.send(Fit, "fit", Fit.Goal(source=Fit.Goal.NEXT, customer="new"), stages.append)
-        assert studio.wait(lambda: stages)
+
+    @contextmanager
+    def exporting(name):
+        """A file is not taken while it is open."""
+        before = set(waiting[-1].ids)
+        with (exports / name).open("wb", buffering=0) as file:
+            file.write(b"1 2 3\n")
+            assert studio.wait(lambda: set(waiting[-1].ids) - before)
+            yield
+
+    assert studio.wait(lambda: waiting)
+    with exporting("earlier.xyz"):
+        assert studio.wait(lambda: studio.fit(source=Fit.Goal.NEXT, wait=0.1).code == "scans_waiting", 30)
     assert studio.wait(lambda: watcher.fittings)
-    (exports / "later.xyz").write_text("1 2 3\n")
-    assert studio.wait(claim.get_result_async().done) and studio.wait(lambda: len(watcher.fittings) == 2)
-    records = [watcher.records.get(fitting.id) for fitting in watcher.fittings]
-    assert [(each.customer, each.source) for each in records] == [
-        ("", str(exports / "earlier.xyz")),
-        ("new", str(exports / "later.xyz")),
-    ]
+    studio.send(Fit, "fit", Fit.Goal(source=Fit.Goal.NEXT, customer="new"), stages.append)
+    assert studio.wait(lambda: stages)
+    with exporting("slow.xyz"):
+        (exports / "quick.xyz").write_text("1 2 3\n")
+        assert studio.wait(lambda: len(watcher.fittings) == 2)
+    assert studio.wait(lambda: len(watcher.fittings) == 3)
+    assert [fitting.customer for fitting in watcher.fittings] == ["", "", "new"]
+    assert watcher.records.get(watcher.fittings[2].id).source == str(exports / "slow.xyz")
 
 
 def test_a_unit_that_is_typed_wins_over_the_measurers(booth, tmp_path):

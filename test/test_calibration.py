@@ -103,6 +103,22 @@ def test_scans_of_other_settings_are_not_resumed(tmp_path):
         calibrate(fleet, "petite", taped_rig(fleet, "petite")[1])
 
 
+def test_a_simulated_fleet_never_writes_over_a_real_dictionary(tmp_path):
+    fleet, name, rig = fleet_in(tmp_path), "female_small", Rig(pytest.fail, pytest.fail)
+    dictionaries = Dictionaries(fleet)
+    simulated = dictionaries.of(name)
+    path = dictionaries.save(simulated.model_copy(update={"simulated": False}))
+    real = path.read_bytes()
+    for write in (
+        lambda: calibrate(fleet, name, rig),
+        lambda: correct(fleet, name, rig, WOMAN, np.zeros(24), 1),
+        lambda: dictionaries.save(simulated),
+    ):
+        with pytest.raises(Refusal, match="a real mannequin's"):
+            write()
+    assert path.read_bytes() == real
+
+
 @pytest.mark.parametrize("scans", [7, 61])
 def test_too_few_or_too_many_scans_are_refused_before_anything_moves(tmp_path, scans):
     with pytest.raises(Refusal, match=f"not {scans}"):

@@ -8,7 +8,7 @@ import pytest
 from bodyform.files.folder import RECORDS_FILE, default_folder
 from bodyform.measure.statistics import typed
 from bodyform.scan.read import read_scan
-from bodyform.studio.erasure import erase, with_originals
+from bodyform.studio.erasure import erase, made_from, with_originals
 from bodyform.studio.filing import file_record
 from bodyform.studio.kept_scans import keep_scan
 from bodyform.studio.records import Record, Records
@@ -78,6 +78,19 @@ def test_erasure_reaches_a_replays_copy_under_a_reference_that_has_since_been_co
     scan(records, 0.9, "ann")
     erase(records, records.find("ann"), "ann")
     assert not replayed.find()
+
+
+def test_what_amends_an_erased_fitting_is_named_and_its_replayed_copy_goes(records, monkeypatch, tmp_path):
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "home"))
+    replayed = Records(default_folder("replay") / RECORDS_FILE)
+    for store, (second, third) in ((records, "bc"), (replayed, "xy")):
+        scan(store, 0.9)
+        first = store.get("a")
+        store.store(replace(first, id=second, amends="a", time=first.time + 1))
+        store.store(replace(first, id=third, amends=second, time=first.time + 2), replace(first, id="stranger"))
+    assert [each.id for each in made_from(records, [records.get("a")])] == ["b", "c"]
+    erase(records, with_originals(records, [records.get("c")]), None)
+    assert [each.id for each in records.find() + replayed.find()] == ["stranger", "stranger"]
 
 
 def test_a_finished_fitting_still_amends_its_own_scan_once_the_id_is_reused(records):

@@ -56,6 +56,8 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path, encoding):
         ("stroke_mm: 30", "stroke_mm: 0.03", "actuators.1.stroke_mm: Input should be greater than or equal to 1"),
         ("stroke_mm: 30", "stroke_mm: .nan", "actuators.1.stroke_mm: Input should be a finite number"),
         ("stroke_mm: 30", "stroke_mm: 30,5", "actuators.1.5: Keys should be strings"),
+        ("device: 1", "device: 010", "010 at line 10 would be read as octal"),
+        ("version: 1\n", "", "Add `version: 1`"),
         ("channel: 7", "channel: on", "actuators.1.channel: it should be a number"),
         ("channel: 7", "channel: 0", "mannequins.anna: channel 0 is used 2 times"),
         ("channel: 7", "channel: 12", "channel 12 is not on a board of 12 channels"),

@@ -222,3 +222,15 @@ def test_a_node_ends_whichever_of_its_threads_receives_the_signal(start_nodes):
     child = nodes.graph.running["classifier"]
     os.kill(max(thread.id for thread in psutil.Process(child.pid).threads()), signal.SIGINT)
     assert child.wait(STARTUP) == 0
+
+
+def test_a_program_that_hangs_as_it_leaves_the_graph_has_printed_its_result_and_is_ended():
+    program = """
+import rclpy, time
+from bodyform_nodes import client, client_context
+client_context.LONGEST_LEAVE, rclpy.Context.try_shutdown = 0.1, lambda _: time.sleep(600)
+with client.connect() as first, client.connect("other") as second:
+    print(first.node.context is second.node.context)
+"""
+    ended = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, timeout=STARTUP)
+    assert (ended.stdout, ended.returncode) == ("True\n", -signal.SIGALRM)

@@ -1,6 +1,8 @@
 """Photo shoots: the plan, the folder, and the action on the running studio."""
 
 import json
+import os
+import select
 import shutil
 import subprocess
 import sys
@@ -166,6 +168,21 @@ def dressing(studio):
     for state in studio.call(FleetState, "fleet_state").mannequins:
         studio.call(Park, "park", Park.Request(mannequin=state.mannequin, done=True))
     shutil.rmtree(studio.folder / "photos", ignore_errors=True)
+
+
+def test_a_scripts_list_on_standard_input_is_no_word_that_everyone_is_clear(dressing):
+    command = [sys.executable, "-m", "bodyform", "shoot", "coat", "S", "women.csv", "--gender", "female"]
+    unread, script = os.pipe()
+    os.write(script, b"coat M\n\ncoat L\n")
+    words = [*command, "--namespace", dressing.namespace]
+    with subprocess.Popen(words, stdin=unread, stderr=subprocess.PIPE, text=True) as shoot:
+        assert any(line.startswith("Dress") for line in shoot.stderr)
+        assert dressing.wait(lambda: not select.select([unread], [], [], 0)[0])
+        moved = dressing.wait(lambda: list(dressing.folder.glob("photos/**/*.jpg")), 2)
+        shoot.terminate()
+    os.close(unread)
+    os.close(script)
+    assert not moved
 
 
 def test_a_shoot_waits_for_dressing_keeps_its_mannequin_and_resumes(dressing):

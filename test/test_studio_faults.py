@@ -136,7 +136,9 @@ def test_two_studios_do_not_hear_each_other(studio, watcher, scan):
     ],
 )
 def test_a_killed_node_is_restarted_and_its_fitting_is_reported(request, layout, node, moment, codes):
-    fitting, _, faults = Killer(*request.getfixturevalue(layout)).kill(node, moment)
+    killer = Killer(*request.getfixturevalue(layout))
+    fitting, _, faults = killer.kill(node, moment)
+    assert killer.watcher.records.get(fitting.id) or not list(killer.studio.folder.glob(f"kept-scans/{fitting.id}*"))
     assert fitting.code in codes
     assert faults == []
 

@@ -117,16 +117,20 @@ def _export(args: argparse.Namespace, records: Records, out: Output) -> None:
 
 
 def _erase(args: argparse.Namespace, records: Records, out: Output) -> None:
-    from bodyform.studio.erasure import erase, with_originals
+    from bodyform.studio.erasure import erase, made_from, with_originals
 
     if missing := [folder for folder in args.bags if not folder.is_dir()]:
         raise Refusal("unreadable", f"{missing[0]} is no folder, so nothing is erased. Check --bags.")
     chosen = with_originals(records, _chosen(args, records))
+    later = [record.id for record in made_from(records, chosen)]
+    amended_by = {"amended_by": later} if later else {}
     holders = erase(records, chosen, args.customer, args.bags)
-    out.line({"erased": [record.id for record in chosen], "still_held_by": holders})
+    out.line({"erased": [record.id for record in chosen], "still_held_by": holders} | amended_by)
     out.say(f"Erased {_counted(chosen)}." + (" These still hold them, and are yours to delete:" if holders else ""))
     for path in holders:
         out.say(f"  {path}")
+    for id in later:
+        out.say(f"Fitting {id} was made from them, and stays. To erase it too: --fitting {id}")
 
 
 def _sheet(args: argparse.Namespace, records: Records, out: Output) -> None:

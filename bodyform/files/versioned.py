@@ -66,7 +66,9 @@ def checked(content: object, path: Path, kind: str, version: int) -> dict[str, A
     """`content` less its `format` and `version` keys, once they are found to be the expected ones."""
     if not isinstance(content, dict) or str(content.get("format")) != kind:
         raise Refusal("wrong_format", f"{path} is not a {kind} file. Name one whose `format` is {kind}.")
-    if str(content.get("version")) != str(version):
+    if "version" not in content:
+        raise Refusal("wrong_version", f"{path} does not say its version. Add `version: {version}`.")
+    if str(content["version"]) != str(version):
         raise Refusal(
             "wrong_version",
             f"{path} has version {content.get('version')} of the {kind} format, and this release reads {version}. "

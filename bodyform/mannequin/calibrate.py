@@ -65,6 +65,7 @@ def calibrate(
     require_enough(name, mannequin, scans)
     if scans > MOST_SCANS:
         raise Refusal("bad_templates", f"A calibration takes at most {MOST_SCANS} scans, not {scans}. Ask for fewer.")
+    Dictionaries(fleet).require_replaceable(name)
     journal = fleet.dictionaries / f"{name}.unfinished.json"
     made_for = {"simulated": fleet.simulated(name), "settings": settings_of(mannequin)}
     templates = _resumed(journal, made_for) if not restart and journal.is_file() else []
@@ -95,6 +96,7 @@ def correct(
     Each scan is added to its dictionary, so the next fitting starts from the cover as it now is.
     """
     mannequin, dictionaries = fleet.mannequin(name), Dictionaries(fleet)
+    dictionaries.require_replaceable(name)
     dictionary = dictionaries.of(name)
 
     def run_up_to(mark: np.ndarray) -> None:

@@ -1,6 +1,7 @@
 """The fleet file: every mannequin of a studio, and how it is wired."""
 
 import os
+import re
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -126,7 +127,7 @@ def _mistake(found: Any) -> str:
 
 
 class _Loader(yaml.composer.Composer, yaml.CSafeLoader):
-    """Refuses a key that is written twice, of which PyYAML would keep the last in silence.
+    """Refuses a key that is written twice, of which PyYAML would keep the last in silence, and 010 for 8.
 
     libyaml parses, for speed, and Python composes, as deep nesting would overflow the stack in C.
     """
@@ -134,6 +135,12 @@ class _Loader(yaml.composer.Composer, yaml.CSafeLoader):
     def __init__(self, text: bytes) -> None:
         yaml.CSafeLoader.__init__(self, text)
         yaml.composer.Composer.__init__(self)
+
+    def compose_scalar_node(self, anchor: Any) -> yaml.ScalarNode:
+        node = super().compose_scalar_node(anchor)
+        if node.tag.endswith(":int") and re.fullmatch(r"0+[1-9]\d+", node.value):
+            raise ValueError(f"{node.value} at line {node.start_mark.line + 1} would be read as octal. Drop the zero.")
+        return node
 
     def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
         node = super().compose_mapping_node(anchor)

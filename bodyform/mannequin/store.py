@@ -1,5 +1,6 @@
 """Where size dictionaries are kept, and the checks that stand between a file and a moving mannequin."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -40,7 +41,20 @@ class Dictionaries:
         self._fleet.mannequin(name)
         return self._fleet.dictionaries / f"{name}.json"
 
+    def require_replaceable(self, name: str) -> None:
+        """A simulated twin of a fleet may read the real dictionaries, which took hours, but never write over them."""
+        real = False
+        with suppress(Refusal):
+            real = read_json(self.path(name), *FORMAT).get("simulated") is False
+        if real and self._fleet.simulated(name):
+            raise Refusal(
+                "real_dictionary",
+                f"{name} is simulated here, and {self.path(name)} is a real mannequin's. "
+                "Give this fleet file another folder under `dictionaries`.",
+            )
+
     def save(self, dictionary: Dictionary) -> Path:
+        self.require_replaceable(dictionary.mannequin)
         path = self.path(dictionary.mannequin)
         write_json(path, *FORMAT, dictionary.model_dump(mode="json"))
         return path

@@ -36,30 +36,34 @@ class ExportFolder:
     """Offers a file once it has not changed for `quiet` seconds, no program here is writing it, and it reads whole.
 
     `ledger` is the file that remembers what was taken. It holds hashes, as a file's name may be a customer's.
+    `waiting` has the arrival and key of each scan that is not yet taken, by name, in the order of their appearing.
     """
 
     def __init__(self, folder: Path, ledger: Path, quiet: float) -> None:
         self._folder, self._ledger, self._quiet = folder.resolve(), ledger, quiet
         self._taken = dict.fromkeys(read_json(ledger, *LEDGER)["taken"] if ledger.exists() else ())
-        self.waiting: list[tuple[int, str, str]] = []
+        self.waiting: dict[str, tuple[int, str]] = {}
         self._first_seen: dict[str, float] = {}
         self._broken: set[str] = set()
 
     def look(self, now: float) -> None:
-        """Note in `waiting` the arrival, key and name of each file that is not yet taken, oldest first."""
+        """Bring `waiting` up to date. It is empty if the folder is refused."""
+        before, self.waiting = self.waiting, {}
         files = self._files()
         self._first_seen = {key: self._first_seen.get(key, now) for key in files}
         self._broken &= files.keys()
-        self.waiting = sorted((at, key, name) for key, (at, name) in files.items() if key not in self._taken)
+        untaken = sorted((at, key, name) for key, (at, name) in files.items() if key not in self._taken)
+        scans = {name: (at, key) for at, key, name in untaken if is_scan(self._folder / name)}
+        self.waiting = {name: scans[name] for name in before | scans if name in scans}
 
     def next(self, now: float | None = None) -> Export | None:
         """The oldest file that is ready. It is offered again until it is marked taken. `now` is a monotonic time."""
         now = time.monotonic() if now is None else now
         self.look(now)
-        for arrived, key, name in self.waiting:
+        for name, (arrived, key) in self.waiting.items():
             path = self._folder / name
             waits = BROKEN_WAITS if key in self._broken else UNCOUNTED_WAITS if path.suffix.lower() in UNCOUNTED else 1
-            if now - self._first_seen[key] < waits * self._quiet or not is_scan(path) or _being_written(path):
+            if now - self._first_seen[key] < waits * self._quiet or _being_written(path):
                 continue
             content = _content(path)
             if isinstance(content, Refusal) and key not in self._broken:

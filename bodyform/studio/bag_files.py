@@ -18,6 +18,7 @@ from bodyform.files.versioned import atomic
 CLOUD = "sensor_msgs/msg/PointCloud2"
 STORAGES = ("mcap", "sqlite3")
 OPEN_PART = ".open"
+LATCHED_WITHIN = 30 * 10**9  # nanoseconds in which a new recording hears of earlier fittings
 SCAN_TO_RECORD = 3600.0  # seconds; no scan waits longer for its fitting to be stored
 INFORMATION = "rosbag2_bagfile_information"
 METADATA_VERSION: Final = 8  # version 9 writes QoS in a form that Humble does not read
@@ -70,11 +71,13 @@ def may_hold(path: Path, fittings: Mapping[str, float]) -> bool:
     try:
         with open_bag(path) as bag:
             start, end = bag.start_time / 1e9, bag.end_time / 1e9 + SCAN_TO_RECORD
-            if not any(start <= time <= end for time in fittings.values()):
+            during = any(start <= time <= end for time in fittings.values())
+            if not during and not any(time < start for time in fittings.values()):
                 return False
             if ours := [c for c in bag.connections if c.msgtype.startswith("bodyform_msgs/")]:
-                return any(needle in data for _, _, data in bag.messages(ours) for needle in needles)
-            return bool(clouds_in(bag))
+                heard = bag.messages(ours, stop=None if during else bag.start_time + LATCHED_WITHIN)
+                return any(needle in data for _, _, data in heard for needle in needles)
+            return during and bool(clouds_in(bag))
     except Refusal:
         return path.is_dir() and any(path.iterdir())
 

@@ -57,7 +57,7 @@ class Desk(Generic[Work]):
         self._journal, self._limits, self._blank, self._clock = journal, limits, blank, clock
         self._started = time.time()
         self._claim: Job[Work] | None = None
-        self._waiting = self._before_the_claim = frozenset[str]()
+        self._waiting: list[str] = []
         self._open: dict[str, Job[Work]] = {}
         self._cloud_seen: dict[str, bool] = {}
         for id, scanned in (read_json(journal, *JOURNAL)["scanned"] if journal.exists() else {}).items():
@@ -86,21 +86,27 @@ class Desk(Generic[Work]):
             self.advance(job, job.stage)
 
     def expect(self, ids: Iterable[str]) -> None:
-        """Note the scans that have been made and are yet to come. A later claim is for none of them."""
-        self._waiting = frozenset(ids)
+        """Note the scans that have been made and are yet to come, oldest first."""
+        self._waiting = list(ids)
 
     def claim(self, job: Job[Work], wait: float) -> Job[Work] | None:
         """Keep the next scan for `job`, for `wait` seconds. Returns the claim that it replaces, for ending."""
+        if waiting := self._yet_to_come():
+            raise Refusal(
+                "scans_waiting",
+                f"{len(waiting)} exported file{'s are' if waiting[1:] else ' is'} not yet fitted, so it is unclear "
+                "whom the claim is for. Claim again in a moment, before the scan.",
+            )
         job.deadline = self._clock() + wait
-        replaced, self._claim, self._before_the_claim = self._claim, job, self._waiting
+        replaced, self._claim = self._claim, job
         return replaced
 
     def next_job(self, id: str) -> Job[Work]:
-        """The job for a scan that has come: the claim, if there is one and the scan was not waiting already.
+        """The job for a scan that has come: the claim, if there is one and this scan has overtaken no other.
 
         A scan that is then refused uses the claim up too, or the next customer would be given this one's name.
         """
-        if id in self._before_the_claim:
+        if id in self._yet_to_come()[1:]:
             return Job(self._blank())
         job, self._claim = self._claim or Job(self._blank()), None
         return job
@@ -171,6 +177,9 @@ class Desk(Generic[Work]):
         elif job is self.get(job.id):
             del self._open[job.id]
             self._write_journal()
+
+    def _yet_to_come(self) -> list[str]:
+        return [id for id in self._waiting if not self.knows(id)]
 
     def _measurer_answered(self) -> None:
         for job in self._open.values():

@@ -20,6 +20,16 @@ def with_originals(records: Records, fittings: list[Record]) -> list[Record]:
     return list(found.values())
 
 
+def made_from(records: Records, fittings: list[Record]) -> list[Record]:
+    """The other fittings that amend these, directly or not."""
+    ids, found = {fitting.id for fitting in fittings}, []
+    for later in records.amending():
+        if later.amends in ids and later.id not in ids:
+            ids.add(later.id)
+            found.append(later)
+    return found
+
+
 def erase(records: Records, fittings: list[Record], customer: str | None, bags_in: Iterable[Path] = ()) -> list[Path]:
     """Erase fittings, which are all of `customer`'s if one is given. Gives the files that still hold them.
 
@@ -32,7 +42,8 @@ def erase(records: Records, fittings: list[Record], customer: str | None, bags_i
     if (replay := default_folder("replay") / RECORDS_FILE).exists():
         replayed = Records(replay)
         copies = [each for each in replayed.find() if _scan_id(each) in times and not _stays(each, records, fittings)]
-        scans |= _erase_from(replayed, [*copies, *(replayed.find(customer) if customer else ())])  # some have new ids
+        copies += [*made_from(replayed, copies), *(replayed.find(customer) if customer else ())]  # these have new ids
+        scans |= _erase_from(replayed, copies)
     scans |= _erase_from(records, fittings)  # last, since only the records know where to look
     return [*sorted(filter(os.path.exists, scans)), *bags]
 

@@ -149,6 +149,10 @@ class Records:
         given = {condition: value for condition, value in asked.items() if value is not None}
         return self._select(" AND ".join(given) or "1", *given.values())
 
+    def amending(self) -> list[Record]:
+        """The fittings that amend another, oldest first."""
+        return self._select("json_extract(content, '$.amends') != ''")
+
     def recall(self, customer: str) -> Record:
         """A returning customer's latest fitting that was done, or that failed only once its shape was known."""
         theirs = [record for record in self.find(customer) if record.customer and record.code != "amended"]

@@ -84,6 +84,7 @@ class _Operator:
     def __init__(self, studio: Client) -> None:
         self._park = studio.node.create_client(Park, "park")
         self._dressing = ""
+        self._listening = sys.stdin.isatty() or not sys.stdin.seekable()  # a file cannot see that everyone is clear
         studio.node.create_timer(POLL, self._read_enter)
 
     def hear(self, progress: PhotoShoot.Feedback) -> None:
@@ -99,6 +100,8 @@ class _Operator:
 
     def _read_enter(self) -> None:
         heard = self._dressing and self._park.service_is_ready()  # a request to a driver not yet found is lost
-        if heard and select.select([sys.stdin], [], [], 0)[0] and sys.stdin.readline():
-            self._park.call_async(Park.Request(mannequin=self._dressing, done=True))
-            self._dressing = ""
+        if heard and self._listening and select.select([sys.stdin], [], [], 0)[0] and (line := sys.stdin.readline()):
+            self._listening = sys.stdin.isatty() or line.isspace()  # text in a pipe is a script's list
+            if self._listening:
+                self._park.call_async(Park.Request(mannequin=self._dressing, done=True))
+                self._dressing = ""

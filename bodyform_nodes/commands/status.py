@@ -69,9 +69,11 @@ def _row(state: MannequinState) -> tuple[str, ...]:
 def _last_fitting(fitting: Fitting, states: list[MannequinState]) -> str:
     """Whether the newest fitting is on a mannequin, lest an earlier customer's shape be taken for it."""
     last = f"The last fitting ({fitting.customer or fitting.id})"
+    holder = next((state.mannequin for state in states if state.shape_id.partition(".")[0] == fitting.id), None)
+    if holder == fitting.mannequin:  # a refused repeat has the id, but no mannequin
+        return f"{last} is on {holder}." if fitting.done else f"{last} is on {holder}, unfinished. {fitting.message}"
     if fitting.code == "stopped":  # its message says that `stop` is in force, which it may no longer be
         return f"{last} was ended by `stop`, so no shape above is its result."
     if not fitting.done:
         return f"{last} failed, so no shape above is its result. {fitting.message}"
-    holder = next((state.mannequin for state in states if state.shape_id.partition(".")[0] == fitting.id), None)
-    return f"{last} is on {holder}." if holder else f"{last} is no longer on a mannequin."
+    return f"{last} is no longer on a mannequin."
