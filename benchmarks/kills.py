@@ -15,7 +15,7 @@ from rcl_interfaces.srv import ListParameters
 from watched import MANNEQUINS, Watcher, person_scan, scratch_folder, wired_studio
 
 from bodyform_msgs.msg import MannequinState, Measurements
-from bodyform_nodes import messages, qos
+from bodyform_nodes import endpoints, messages, qos
 
 NODES = ("scanner", "measurer", "classifier", "interpolator", "actuator_driver", "studio", "visualizer")
 TOPICS = ("scan", "order", "classification", "shape", "mannequins/male_large/command")
@@ -87,9 +87,7 @@ class Killer:
 
     def _endpoints(self, node):
         """The node's subscriptions, by topic. Those of a killed process stay listed for some seconds."""
-        ros = self.studio.node
-        found = {topic: ros.get_subscriptions_info_by_topic(ros.resolve_topic_name(topic)) for topic in TOPICS}
-        return {(topic, bytes(each.endpoint_gid)) for topic in found for each in found[topic] if each.node_name == node}
+        return {(topic, id) for topic in TOPICS for id in endpoints.listeners(self.studio.node, topic, of=node)}
 
     def _is_back(self, node, before):
         latest = [states[-1] for states in self.states if states]

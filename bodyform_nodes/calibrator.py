@@ -21,6 +21,7 @@ from bodyform.mannequin.store import Dictionaries
 from bodyform_msgs.action import Calibrate
 from bodyform_msgs.msg import Fitting, Order
 from bodyform_msgs.srv import ScanMannequin
+from bodyform_nodes import endpoints
 from bodyform_nodes.client import DISCOVERY
 from bodyform_nodes.clouds import from_message
 from bodyform_nodes.goals import run_goal
@@ -92,10 +93,10 @@ class CalibrateServer:
         if not self._scanner.acquire(blocking=False):
             raise Refusal("busy", "The scanner is busy with another mannequin. Wait, or cancel its calibration.")
         try:
-            with Reservation(self._node, name, purpose, cancelled) as reservation:
+            with Reservation(self._node, name, purpose, cancelled, order) as reservation:
                 booth = _Booth(self._fleet, name, reservation, say)
                 try:
-                    yield Rig(partial(booth.move, order=order), booth.scan)
+                    yield Rig(booth.move, booth.scan)
                 finally:
                     booth.withdraw()
         finally:
@@ -117,9 +118,8 @@ class _Booth:
             raise self._no_scanner()
         self._known = self._scanners()
 
-    def move(self, positions: np.ndarray, order: Order | None) -> None:
-        """For an order, the shape stays its customer's."""
-        self._arrival = self._reservation.move(positions, *((order.customer, order.id) if order else ()))
+    def move(self, positions: np.ndarray) -> None:
+        self._arrival = self._reservation.move(positions)
 
     def scan(self) -> dict[str, float]:
         from bodyform.mannequin.scanned import measure_torso  # with SciPy, which would slow every start of the studio
@@ -163,9 +163,7 @@ class _Booth:
         return self._reservation.wait(holds, timeout)
 
     def _scanners(self) -> set[bytes]:
-        node = self._reservation.client.node
-        publishers = node.get_publishers_info_by_topic(node.resolve_topic_name("calibration/scan"))
-        return {bytes(each.endpoint_gid) for each in publishers if each.node_name == "scanner"}
+        return endpoints.publishers(self._reservation.client.node, "calibration/scan", of="scanner")
 
     def _fresh(self) -> list[PointCloud2]:
         return [cloud for cloud in self._clouds if Time.from_msg(cloud.header.stamp).nanoseconds > self._arrival]

@@ -17,7 +17,7 @@ from rclpy.qos import QoSProfile
 from std_srvs.srv import Trigger
 
 from bodyform.files.refusal import Refusal
-from bodyform_nodes import qos
+from bodyform_nodes import endpoints, qos
 from bodyform_nodes.client_context import client_node
 
 DISCOVERY = 10.0  # seconds to find a running studio; it takes well under one on a quiet machine
@@ -108,8 +108,7 @@ class Client:
         return self._clients[name]
 
     def _servers(self, action: str) -> set[bytes]:
-        status = self.node.resolve_topic_name(f"{action}/_action/status")
-        return {bytes(found.endpoint_gid) for found in self.node.get_publishers_info_by_topic(status)}
+        return endpoints.publishers(self.node, f"{action}/_action/status")
 
     def _find(self, name: str, ready: Callable[[], bool]) -> None:
         if not self.wait(ready, self._discovery):

@@ -11,7 +11,7 @@ from bodyform.mannequin.interpolate import METHODS
 from bodyform.mannequin.store import Dictionaries
 from bodyform.measure.statistics import typed
 from bodyform_msgs.msg import Classification, MannequinCommand, MannequinState, Shape
-from bodyform_nodes import messages, parameters, qos
+from bodyform_nodes import endpoints, messages, parameters, qos
 from bodyform_nodes.running import run
 
 PROCESS_ID = 12  # the bytes with which the ids of one process's DDS endpoints begin
@@ -67,11 +67,10 @@ class Interpolator(Node):
 
     def _driver_hears(self, name: str) -> bool:
         """A command is sent once, and a process that has just started may have found other listeners first."""
-        commands = self._commands[name]
-        listeners = self.get_subscriptions_info_by_topic(commands.topic_name)
-        drivers = self.get_publishers_info_by_topic(self.resolve_topic_name(f"mannequins/{name}/state"))
-        hearing, driving = ({bytes(end.endpoint_gid[:PROCESS_ID]) for end in ends} for ends in (listeners, drivers))
-        return bool(hearing & driving) and commands.get_subscription_count() >= len(listeners)
+        listeners = endpoints.listeners(self, f"mannequins/{name}/command")
+        drivers = endpoints.publishers(self, f"mannequins/{name}/state")
+        hearing, driving = ({id[:PROCESS_ID] for id in ids} for ids in (listeners, drivers))
+        return bool(hearing & driving) and self._commands[name].get_subscription_count() >= len(listeners)
 
 
 def main() -> None:

@@ -7,6 +7,7 @@ from rclpy.node import Node
 from bodyform.mannequin.fleet import Fleet
 from bodyform.studio import desk
 from bodyform_msgs.msg import MannequinState
+from bodyform_nodes import endpoints
 from bodyform_nodes.parameters import declare
 
 COMPLAINT = 20.0  # seconds between log lines that name what is missing
@@ -29,9 +30,8 @@ class Readiness:
             self._unsettled.discard(state.mannequin)
 
     def listeners(self, stage: str) -> set[bytes]:
-        """The ids of those who would hear a stage being asked again. A killed process stays among them for a while."""
-        topic = self._node.resolve_topic_name(ASKED_ON[stage])
-        return {bytes(each.endpoint_gid) for each in self._node.get_subscriptions_info_by_topic(topic)}
+        """The ids of those who would hear a stage being asked again."""
+        return endpoints.listeners(self._node, ASKED_ON[stage])
 
     def ready(self) -> bool:
         node = self._node

@@ -11,7 +11,7 @@ from rclpy.time import Time
 
 from bodyform.files.refusal import Refusal
 from bodyform.hardware.admission import STOPPED
-from bodyform_msgs.msg import MannequinCommand, MannequinState, MoveOutcome
+from bodyform_msgs.msg import MannequinCommand, MannequinState, MoveOutcome, Order
 from bodyform_msgs.srv import Park, Reserve
 from bodyform_nodes import qos
 from bodyform_nodes.client import DISCOVERY, Client
@@ -25,9 +25,13 @@ class Reservation:
 
     It listens on a node of its own, `client.node`, so it asks nothing of `node`'s executor. Leaving the block gives
     the mannequin back, and stops a move that is under way. A node may hold one at a time for each purpose.
+    The moves that correct an `order` bear its customer's name, and its id with a point and a part of their own.
     """
 
-    def __init__(self, node: Node, mannequin: str, purpose: str, cancelled: Callable[[], bool]) -> None:
+    def __init__(
+        self, node: Node, mannequin: str, purpose: str, cancelled: Callable[[], bool], order: Order | None = None
+    ) -> None:
+        self._order = order or Order()
         self._mannequin, self._purpose, self._cancelled = mannequin, purpose, cancelled
         self._holder = f"{node.get_name()}/{purpose}"  # the same after a restart, which need not wait out the lease
         self._over = threading.Event()
@@ -66,16 +70,13 @@ class Reservation:
             self.client.wait(self._ask(release=True).done, RENEWAL)
             self.client.node.destroy_node()
 
-    def move(self, positions: Iterable[float], label: str = "", fitting: str = "") -> int:
-        """Take positions in metres of stroke. Gives the time of arrival, in nanoseconds.
-
-        The id of a command that corrects a `fitting` is that one's, a point, and a part of its own.
-        """
+    def move(self, positions: Iterable[float], label: str = "") -> int:
+        """Take positions in metres of stroke. Gives the time of arrival, in nanoseconds."""
         command = MannequinCommand(
-            id=f"{fitting}.{uuid.uuid4().hex[:6]}" if fitting else uuid.uuid4().hex,
+            id=f"{self._order.id}.{uuid.uuid4().hex[:6]}" if self._order.id else uuid.uuid4().hex,
             stamp=now(self.client.node),
             positions=[float(position) for position in positions],
-            label=label or self._purpose,
+            label=label or self._order.customer or self._purpose,
             holder=self._holder,
         )
         self._commands.publish(command)

@@ -21,7 +21,7 @@ from bodyform.scan.watch import Export, ExportFolder
 from bodyform.sim.booth import scan_mesh
 from bodyform_msgs.msg import Fitting, Measurements, ScanFile, WaitingScans
 from bodyform_msgs.srv import RequestScan, ScanMannequin, TapeCover
-from bodyform_nodes import messages, parameters, qos
+from bodyform_nodes import endpoints, messages, parameters, qos
 from bodyform_nodes.clouds import to_message
 from bodyform_nodes.running import run
 from bodyform_nodes.sensors import Sensors
@@ -148,9 +148,7 @@ class Scanner(Node):
 
     def _heard(self) -> bool:
         """Whether a scan would be worked on: a studio and its measurer both listen, or with no studio, anyone."""
-        recorders = sum(
-            found.node_name == "recorder" for found in self.get_subscriptions_info_by_topic(self._scans.topic_name)
-        )
+        recorders = len(endpoints.listeners(self, "scan", of="recorder"))
         return bool(self._scans.get_subscription_count() - recorders >= (2 if self.count_publishers("fitting") else 1))
 
     def _publish(self, scan: Scan, header: Header, path: Path | None = None) -> None:

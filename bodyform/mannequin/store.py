@@ -1,6 +1,5 @@
 """Where size dictionaries are kept, and the checks that stand between a file and a moving mannequin."""
 
-from contextlib import suppress
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -43,10 +42,7 @@ class Dictionaries:
 
     def require_replaceable(self, name: str) -> None:
         """A simulated twin of a fleet may read the real dictionaries, which took hours, but never write over them."""
-        real = False
-        with suppress(Refusal):
-            real = read_json(self.path(name), *FORMAT).get("simulated") is False
-        if real and self._fleet.simulated(name):
+        if self._fleet.simulated(name) and _is_real(self.path(name)):
             raise Refusal(
                 "real_dictionary",
                 f"{name} is simulated here, and {self.path(name)} is a real mannequin's. "
@@ -76,6 +72,13 @@ class Dictionaries:
         if not dictionary.is_whole(self._fleet.mannequin(name)):
             raise _calibrate_first("damaged", name, f"has a damaged dictionary, {path} (its parts disagree in length)")
         return dictionary
+
+
+def _is_real(path: Path) -> bool:
+    try:
+        return read_json(path, *FORMAT).get("simulated") is False
+    except Refusal:  # missing or damaged, so there is nothing to lose
+        return False
 
 
 def _calibrate_first(code: str, name: str, fault: str) -> Refusal:
